@@ -12,7 +12,7 @@ fi
 
 tools=$(mktemp -d)
 trap 'rm -rf "$tools"' EXIT
-cp internal/report/web/report.js "$tools"
+cp internal/render/report/web/report.js "$tools"
 cd "$tools"
 npm install --prefix . --silent --no-audit --no-fund eslint@10.17.0 @eslint/js@10.0.1 typescript@7.1.2
 cat >eslint.config.mjs <<'END'

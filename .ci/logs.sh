@@ -14,7 +14,7 @@ if [[ -z ${PEERS:-} ]]; then
 fi
 
 suite=$scratch/suite
-cp -r internal/formats/testdata/pytest "$suite"
+cp -r internal/ingest/testdata/pytest "$suite"
 awk '/^```/ { inside = ($0 == "```python"); next } inside' docs/formats.md >"$suite/conftest.py"
 
 "$PEERS/bin/shellcheck" scripts/sql/*.sh .ci/logs.sh

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/textfile"
+	"github.com/mtcause/mtcause/internal/base/textio"
 )
 
 // These properties carry what BIF itself cannot. Other readers ignore them.
@@ -28,7 +28,7 @@ const maxBIFMiB = 1024
 // default row, or as one table in which the variable's own state varies slowest.
 // Files past 1 GiB or 2²⁵ chances are refused.
 func ReadBIF(r io.Reader, name string) (*Network, error) {
-	text, err := textfile.Read(r, name, maxBIFMiB)
+	text, err := textio.ReadAll(r, name, maxBIFMiB)
 	if err != nil {
 		return nil, err
 	}

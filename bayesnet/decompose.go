@@ -3,7 +3,7 @@ package bayesnet
 import (
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/eliminate"
+	"github.com/mtcause/mtcause/internal/base/eliminate"
 )
 
 // view reads a variable's state off a node of the elimination problem. A fixed

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
 // FitNoisyOR searches for the conditions on the other columns of d under which

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/mixed"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
 const (
@@ -154,6 +154,6 @@ func (s *search) bestMove(record float64) (best move, ok bool) {
 
 // leadsTo reports whether v is one of some variables or an ancestor of one.
 func (s *search) leadsTo(v int, variables []int) bool {
-	_, ancestors := mixed.Reach(len(s.parents), variables, func(w int) []int { return s.parents[w] })
+	_, ancestors := admg.Reach(len(s.parents), variables, func(w int) []int { return s.parents[w] })
 	return ancestors[v]
 }

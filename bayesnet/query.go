@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/eliminate"
-	"github.com/mtcause/mtcause/internal/mixed"
+	"github.com/mtcause/mtcause/internal/base/admg"
+	"github.com/mtcause/mtcause/internal/base/eliminate"
 )
 
 // ErrImpossible is the answer to a query whose evidence has chance 0.
@@ -111,7 +111,7 @@ func (n *Network) newQuery(target string, do, given map[string]string) (*query, 
 	if err != nil {
 		return nil, err
 	}
-	q.relevant, _ = mixed.Reach(len(n.variables), append(observed, t), func(v int) []int {
+	q.relevant, _ = admg.Reach(len(n.variables), append(observed, t), func(v int) []int {
 		if q.forced[v] {
 			return nil
 		}
@@ -173,6 +173,6 @@ func (q *query) guesses() []int {
 			}
 		}
 	}
-	_, tied := mixed.Reach(2*n, []int{q.target}, func(v int) []int { return ties[v] })
+	_, tied := admg.Reach(2*n, []int{q.target}, func(v int) []int { return ties[v] })
 	return slices.DeleteFunc(slices.Clone(q.relevant), func(v int) bool { return !tied[n+v] || !hasUnseen(v) })
 }

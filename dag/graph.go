@@ -12,16 +12,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/mixed"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
 // Graph is a causal graph over named variables. The zero value is empty.
-type Graph mixed.Graph
+type Graph admg.Graph
 
 // New returns an empty graph.
 func New() *Graph { return &Graph{} }
 
-func (g *Graph) store() *mixed.Graph { return (*mixed.Graph)(g) }
+func (g *Graph) store() *admg.Graph { return (*admg.Graph)(g) }
 
 // CycleError is the refusal of an arrow that would close a cycle.
 type CycleError struct {
@@ -131,7 +131,7 @@ func (g *Graph) beyond(names []string, next func(int) []int) []string {
 			start = append(start, next(v)...)
 		}
 	}
-	reached, _ := mixed.Reach(g.store().Len(), start, next)
+	reached, _ := admg.Reach(g.store().Len(), start, next)
 	return g.store().Names(reached)
 }
 

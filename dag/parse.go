@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/dot"
+	"github.com/mtcause/mtcause/internal/base/dot"
 )
 
 // Parse reads one graph in DOT (digraph { … }) or in dagitty's text (dag { … }).

@@ -16,17 +16,17 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/mixed"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
 // question holds checked, disjoint sets of nodes.
 type question struct {
-	g           *mixed.Graph
+	g           *admg.Graph
 	x, y, given []int
 }
 
 func ask(g *dag.Graph, x, y, given []string) (question, error) {
-	q := question{g: (*mixed.Graph)(g)}
+	q := question{g: (*admg.Graph)(g)}
 	if len(x) == 0 || len(y) == 0 {
 		return q, errors.New("a question needs at least one variable on each side")
 	}
@@ -59,9 +59,9 @@ func (q question) set(nodes []int) []bool {
 	return in
 }
 
-// reach is mixed.Reach that enters the nodes of stop but goes no further.
+// reach is admg.Reach that enters the nodes of stop but goes no further.
 func (q question) reach(start []int, next func(int) []int, stop []bool) ([]int, []bool) {
-	return mixed.Reach(q.g.Len(), start, func(v int) []int {
+	return admg.Reach(q.g.Len(), start, func(v int) []int {
 		if stop != nil && stop[v] {
 			return nil
 		}

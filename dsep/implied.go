@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/mixed"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
 // Independence says that X and Y are independent given some other variables.
@@ -28,7 +28,7 @@ func (i Independence) String() string {
 // arrow into Y. Each pair costs O(n + m).
 func Implied(g *dag.Graph) iter.Seq[Independence] {
 	return func(yield func(Independence) bool) {
-		store := (*mixed.Graph)(g)
+		store := (*admg.Graph)(g)
 		var earlier []int
 		for _, name := range g.Order() {
 			y, _ := store.ID(name)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mtcause/mtcause/internal/mixed"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
 // moral is the moral graph of the ancestors of x and y, in which a set of those
@@ -17,7 +17,7 @@ import (
 // cannot be cut, so the size stays linear. Vertices below len(nodes) are nodes,
 // and the rest are hubs.
 type moral struct {
-	g     *mixed.Graph
+	g     *admg.Graph
 	nodes []int
 	x, y  []int
 	// The neighbours of v are ends[start[v]:start[v+1]].
@@ -72,7 +72,7 @@ func (m *moral) names(vertices []int) []string {
 // ancestry is the subgraph of some nodes and their ancestors, numbered afresh.
 // The first few vertices are the causes, x.
 type ancestry struct {
-	g      *mixed.Graph
+	g      *admg.Graph
 	number []int
 	nodes  []int
 	causes int
@@ -122,20 +122,20 @@ func (a *ancestry) causal(x, y []int) (causal, forbidden []bool) {
 	downStart, down := adjacency(n, reversed, false)
 	children := func(v int) []int { return down[downStart[v]:downStart[v+1]] }
 
-	_, causal = mixed.Reach(n, y, func(v int) []int {
+	_, causal = admg.Reach(n, y, func(v int) []int {
 		if v < a.causes {
 			return nil
 		}
 		return up[upStart[v]:upStart[v+1]]
 	})
-	_, affected := mixed.Reach(n, x, children)
+	_, affected := admg.Reach(n, x, children)
 	var list []int
 	for v := range causal {
 		if causal[v] = causal[v] && affected[v] && v >= a.causes; causal[v] {
 			list = append(list, v)
 		}
 	}
-	_, forbidden = mixed.Reach(n, list, children)
+	_, forbidden = admg.Reach(n, list, children)
 	return causal, forbidden
 }
 

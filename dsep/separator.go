@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/mixed"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
 // MinimalSeparator returns observed variables that separate x from y, none of
@@ -48,7 +48,7 @@ func MinimalSeparators(g *dag.Graph, x, y []string) (iter.Seq[[]string], error) 
 
 // border searches from start and lists the vertices of wall at which it stops.
 func (m *moral) border(start []int, wall []bool) (border []int, reached []bool) {
-	_, reached = mixed.Reach(len(wall), start, func(v int) []int {
+	_, reached = admg.Reach(len(wall), start, func(v int) []int {
 		if wall[v] {
 			border = append(border, v)
 			return nil

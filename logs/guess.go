@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/base/suggest"
 )
 
 // Where a column stops looking like a component's variants.

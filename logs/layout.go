@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/textio"
+	"github.com/mtcause/mtcause/internal/base/textio"
 )
 
 // A layout is how a CSV file is laid out.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/textio"
+	"github.com/mtcause/mtcause/internal/base/textio"
 )
 
 // Read reads one log: JSON lines (case lines, event lines or flat rows), a JSON

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/base/suggest"
 )
 
 // An Arrow says that the component To used the output of the component From.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mtcause/mtcause/internal/textio"
+	"github.com/mtcause/mtcause/internal/base/textio"
 )
 
 // readValues reads JSON that is not one object a line: arrays of objects, or

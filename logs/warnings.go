@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/base/suggest"
 )
 
 func (b *Builder) warnOfMess() {

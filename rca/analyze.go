@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mtcause/mtcause/internal/parallel"
-	"github.com/mtcause/mtcause/internal/study"
-	"github.com/mtcause/mtcause/internal/system"
+	"github.com/mtcause/mtcause/internal/base/parallel"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	system "github.com/mtcause/mtcause/internal/engine/structure"
 	"github.com/mtcause/mtcause/logs"
 )
 

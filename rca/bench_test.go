@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/repair"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
 // BenchmarkShapley100 compiles and solves a network of 100 switches, each of

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/frame"
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/study"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	frame "github.com/mtcause/mtcause/internal/engine/cases"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -37,10 +37,10 @@ func blamedFor(s *study.Study, f *study.Finding, m frame.Member) string {
 		return "breaking its own invariant"
 	}
 	if enabled := s.Model.OnlyEnables(f.Var); enabled != nil {
-		return "enabling " + plain.List(memberNames(s, enabled), "and", 3)
+		return "enabling " + wording.List(memberNames(s, enabled), "and", 3)
 	}
 	if f.Player >= 0 && s.Model.Relayed(f.Player) != nil {
-		return "passing on the failures of " + plain.List(memberNames(s, s.Model.Relayed(f.Player)), "and", 3)
+		return "passing on the failures of " + wording.List(memberNames(s, s.Model.Relayed(f.Player)), "and", 3)
 	}
 	type reason struct {
 		text   string
@@ -76,7 +76,7 @@ func blamedFor(s *study.Study, f *study.Finding, m frame.Member) string {
 		if variable.Failed.Len() > 0 && variable.Running.Has(f.Baseline.State) && !protective(s, f) {
 			verb = "failures that reach "
 		}
-		texts = append(texts, verb+plain.List(memberNames(s, children), "and", 3))
+		texts = append(texts, verb+wording.List(memberNames(s, children), "and", 3))
 	}
 	return strings.Join(texts, "; ")
 }
@@ -110,7 +110,7 @@ func doing(s *study.Study, v int, m frame.Member, states noisyor.States) string 
 	case logs.Failed + " " + logs.Skipped:
 		return "failing or being skipped"
 	}
-	return "being " + plain.List(labels, "or", 4)
+	return "being " + wording.List(labels, "or", 4)
 }
 
 // circumstances words the rest of a condition: " with glasses when lighting is dark".
@@ -125,7 +125,7 @@ func circumstances(s *study.Study, rest noisyor.Condition) string {
 			for _, m := range members {
 				names = append(names, m.Name)
 			}
-			with = append(with, plain.List(names, "or", 4))
+			with = append(with, wording.List(names, "or", 4))
 			continue
 		}
 		switch c := clause(variable, m, l.States); {
@@ -134,7 +134,7 @@ func circumstances(s *study.Study, rest noisyor.Condition) string {
 		case !variable.Factor && l.States == variable.Skipped:
 			without = append(without, m.Name)
 		case c.States != nil:
-			when = append(when, m.Name+" is "+plain.List(c.States, "or", 4))
+			when = append(when, m.Name+" is "+wording.List(c.States, "or", 4))
 		default:
 			when = append(when, m.Name+" is "+c.String())
 		}
@@ -145,7 +145,7 @@ func circumstances(s *study.Study, rest noisyor.Condition) string {
 		items      []string
 	}{{" with ", "and", with}, {" without ", "or", without}, {" when ", "and", when}} {
 		if len(part.items) > 0 {
-			text.WriteString(part.word + plain.List(part.items, part.last, len(part.items)))
+			text.WriteString(part.word + wording.List(part.items, part.last, len(part.items)))
 		}
 	}
 	return text.String()

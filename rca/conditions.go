@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/frame"
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/study"
+	frame "github.com/mtcause/mtcause/internal/engine/cases"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
 )
 

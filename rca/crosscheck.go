@@ -7,11 +7,11 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/dsep"
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/parallel"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/study"
-	"github.com/mtcause/mtcause/internal/system"
+	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	system "github.com/mtcause/mtcause/internal/engine/structure"
 )
 
 // graph joins the known order, the ties that the data show, and the arrows of
@@ -81,7 +81,7 @@ func crossCheck(ctx context.Context, s *study.Study, g *dag.Graph, inv *Invarian
 		return nil
 	}
 	return []Warning{{"cross-check", fmt.Sprintf("%s: the network and the plain adjusted difference disagree about %s. Check the graph, or confirm by re-running the same inputs with each state.",
-		s.Name, plain.List(names, "and", maxListed))}}
+		s.Name, wording.List(names, "and", maxListed))}}
 }
 
 // blamedStates returns the states that a component's difference is about.

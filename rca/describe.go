@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/frame"
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/study"
+	frame "github.com/mtcause/mtcause/internal/engine/cases"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
 // maxSameAs bounds one component's list of look-alikes, which would otherwise

@@ -6,12 +6,12 @@ import (
 	"strconv"
 
 	"github.com/mtcause/mtcause/bayesnet"
-	"github.com/mtcause/mtcause/internal/frame"
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/repair"
-	"github.com/mtcause/mtcause/internal/study"
-	"github.com/mtcause/mtcause/internal/suggest"
-	"github.com/mtcause/mtcause/internal/system"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	frame "github.com/mtcause/mtcause/internal/engine/cases"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
+	system "github.com/mtcause/mtcause/internal/engine/structure"
 	"github.com/mtcause/mtcause/logs"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/study"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -73,7 +73,7 @@ func (a *analysis) overall(invariants []Invariant) ([]Overall, []Warning) {
 		ranking[i], places[i] = t.Overall, t.place
 		if worse := worsens[name]; worse != nil {
 			warnings = append(warnings, Warning{"repair-worsens", fmt.Sprintf("Holding %s at %s is best for the total, but adds violations of %s. Mend the component rather than switching it, or set its baseline with --baseline.",
-				name, *t.Baseline, plain.List(worse, "and", maxListed))})
+				name, *t.Baseline, wording.List(worse, "and", maxListed))})
 		}
 	}
 	return ranked(ranking, places, func(o *Overall, rank int) { o.Rank = rank }), warnings

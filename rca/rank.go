@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/study"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
 )
 
 // A place is what a component is ranked by.

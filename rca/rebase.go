@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/frame"
-	"github.com/mtcause/mtcause/internal/study"
+	frame "github.com/mtcause/mtcause/internal/engine/cases"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
 )
 
 // A stateName identifies a variable's state across frames.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/repair"
-	"github.com/mtcause/mtcause/internal/study"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
 // A tracer passes the blame for one case back through the network.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/study"
-	"github.com/mtcause/mtcause/internal/suggest"
-	"github.com/mtcause/mtcause/internal/system"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	system "github.com/mtcause/mtcause/internal/engine/structure"
 	"github.com/mtcause/mtcause/logs"
 )
 

@@ -5,17 +5,17 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/noisyor"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/study"
-	"github.com/mtcause/mtcause/internal/system"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	system "github.com/mtcause/mtcause/internal/engine/structure"
 	"github.com/mtcause/mtcause/logs"
 )
 
 // maxListed is the most names that a warning spells out.
 const maxListed = 5
 
-func list(names []string) string { return plain.List(names, "and", maxListed) }
+func list(names []string) string { return wording.List(names, "and", maxListed) }
 
 // logWarnings returns the doubts that concern the log as a whole.
 func (a *analysis) logWarnings(r *Result, notes system.Notes) []Warning {
@@ -38,7 +38,7 @@ func (a *analysis) logWarnings(r *Result, notes system.Notes) []Warning {
 	for _, name := range a.table.Names(logs.Factor, logs.Component) {
 		v, _ := a.system.Find(name)
 		if n := a.system.Total(v, a.system.Vars[v].Unlogged); n > 0 {
-			unlogged = append(unlogged, fmt.Sprintf("%s (%s)", name, plain.Counted(int64(n), "case")))
+			unlogged = append(unlogged, fmt.Sprintf("%s (%s)", name, wording.Counted(int64(n), "case")))
 		}
 		if slices.ContainsFunc(a.studies, func(s *study.Study) bool {
 			v, _ := s.Find(name)
@@ -89,7 +89,7 @@ func selfChecks(s *study.Study) []Warning {
 	return c.warnings
 }
 
-func percent(x float64) string { return plain.Percent(x, 1) }
+func percent(x float64) string { return wording.Percent(x, 1) }
 
 func (c *checker) checkFit() {
 	rate, model := c.Rate(), c.Values.Rate
@@ -113,7 +113,7 @@ func (c *checker) checkFit() {
 		c.warn("diffuse", "the more components run, the more cases violate, though no one of them stands out. Many may each do a little harm, or they run on inputs that are harder in a way that is not logged. Run more cases, with components switched at random.")
 	case !c.Givens.Derived && c.Violations >= 20 && c.Violations < c.Checked:
 		c.warn("mostly-background", fmt.Sprintf("%s of the violations would stay with every component repaired. Their cause lies in the inputs, in a component that never varied, or in something that is not logged; vary or log more.",
-			plain.Percent(c.Values.Background/model, 0)))
+			wording.Percent(c.Values.Background/model, 0)))
 	}
 }
 
@@ -159,7 +159,7 @@ func (c *checker) checkRepairs() {
 	for p, player := range c.Model.Players {
 		if part := c.Model.Unshown(player.Var); c.Finding(p).Suspect && part >= 0.01 || player.Option == 0 && part >= study.Trifle && !c.Cleared(c.Finding(p)) {
 			c.blocked = c.blocked || part >= study.Trifle
-			unshown = append(unshown, fmt.Sprintf("%s (%s of cases)", optionNames(&c.Vars[player.Var], player.Option)[0], plain.Percent(part, 0)))
+			unshown = append(unshown, fmt.Sprintf("%s (%s of cases)", optionNames(&c.Vars[player.Var], player.Option)[0], wording.Percent(part, 0)))
 		}
 	}
 	if unshown != nil {
@@ -181,7 +181,7 @@ func (c *checker) checkInputs() {
 	var names []string
 	for p, player := range c.Model.Players {
 		if f := c.Finding(p); f.Suspect && f.Overstated >= study.Trifle {
-			names = append(names, fmt.Sprintf("%s (%s less)", optionNames(&c.Vars[player.Var], player.Option)[0], plain.Percent(f.Overstated, 0)))
+			names = append(names, fmt.Sprintf("%s (%s less)", optionNames(&c.Vars[player.Var], player.Option)[0], wording.Percent(f.Overstated, 0)))
 		}
 	}
 	if names != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 // These tests fit logs that hold a system's exact frequencies. The same four
-// systems are solved as exact networks in internal/repair.
+// systems are solved as exact networks in internal/engine/repair/game.
 
 func exactSystem() *simulate.System { return simulate.New(0, 1_000_000) }
 

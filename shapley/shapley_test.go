@@ -6,8 +6,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/mtcause/mtcause/shapley"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/mtcause/mtcause/shapley"
 )
 
 // A dividend is paid to every coalition that holds all of its members. Any

@@ -3,7 +3,7 @@ package main
 import (
 	"math/rand/v2"
 
-	"github.com/mtcause/mtcause/internal/plan/switchboard"
+	"github.com/mtcause/mtcause/internal/simulate/switchboard"
 )
 
 // A kind of system has 20 to 50 switches.

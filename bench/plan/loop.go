@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan/loop"
-	"github.com/mtcause/mtcause/internal/plan/switchboard"
+	"github.com/mtcause/mtcause/internal/simulate/switchboard"
 	"github.com/mtcause/mtcause/shapley"
 )
 
@@ -124,7 +124,7 @@ func benchLoop() {
 		shares = append(shares, r.shares...)
 	}
 	fmt.Printf("\nOver all %s systems the loop names an innocent in %s, and `analyze` on its log in %s. Shares are %.1f points from the truth on average, and %s of their intervals hold it.\n",
-		plain.Count(len(pooled)), plain.Percent(rate(pooled, func(r race) bool { return r.innocent }), 1), plain.Percent(rate(pooled, func(r race) bool { return r.logInnocent }), 1),
+		wording.Count(len(pooled)), wording.Percent(rate(pooled, func(r race) bool { return r.innocent }), 1), wording.Percent(rate(pooled, func(r race) bool { return r.logInnocent }), 1),
 		100*mean(shares, func(s share) float64 { return s.off }), percent(rate(shares, func(s share) bool { return s.inside })))
 }
 
@@ -159,7 +159,7 @@ func cases(n float64) string {
 	if n == 0 {
 		return "never"
 	}
-	return plain.Rounded(n)
+	return wording.Rounded(n)
 }
 
 func ratio(a, b float64) string {

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/parallel"
+	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )

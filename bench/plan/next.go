@@ -5,11 +5,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
-	"github.com/mtcause/mtcause/internal/plain"
 	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/internal/plan/next"
-	"github.com/mtcause/mtcause/internal/plan/switchboard"
+	"github.com/mtcause/mtcause/internal/simulate/switchboard"
 )
 
 // A sequel is what an analysis says after some more cases.
@@ -31,7 +31,7 @@ func benchNext() {
 			return [3]sequel{judge(s, start), judge(s, planned), judge(s, random)}
 		})
 		right := func(i int) string { return percent(rate(results, func(r [3]sequel) bool { return r[i].right })) }
-		row(k.name, right(0), right(1), right(2), plain.Percent(rate(results, func(r [3]sequel) bool { return r[1].innocent }), 0))
+		row(k.name, right(0), right(1), right(2), wording.Percent(rate(results, func(r [3]sequel) bool { return r[1].innocent }), 0))
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/atomicfile"
 )
 
 type bench struct {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/dsep"
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
 func init() { commands = append(commands, newAdjustCommand) }
@@ -106,7 +106,7 @@ func (a *adjustments) text(w io.Writer) error {
 		}
 	}
 	if a.Truncated {
-		fmt.Fprintf(w, "The list stops at %s; raise --max-sets for more.\n", plain.Counted(len(a.MinimalSets), "set"))
+		fmt.Fprintf(w, "The list stops at %s; raise --max-sets for more.\n", wording.Counted(len(a.MinimalSets), "set"))
 	}
 	if len(a.Optimal) > 0 {
 		fmt.Fprintln(w, "Lowest variance:", nameSet(a.Optimal))

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/check"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/progress"
-	"github.com/mtcause/mtcause/internal/report"
+	"github.com/mtcause/mtcause/internal/ask/check"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/progress"
+	"github.com/mtcause/mtcause/internal/render/report"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -106,5 +106,5 @@ func gate(failOn string, res *rca.Result) error {
 		}
 		return nil
 	}
-	return fmt.Errorf("%w by --fail-on %s: %s", errGate, failOn, plain.List(found, "and", 5))
+	return fmt.Errorf("%w by --fail-on %s: %s", errGate, failOn, wording.List(found, "and", 5))
 }

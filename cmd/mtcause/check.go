@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/check"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/progress"
+	"github.com/mtcause/mtcause/internal/ask/check"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -76,7 +76,7 @@ type checkResult struct {
 }
 
 func (r checkResult) text(w io.Writer) error {
-	counts := fmt.Sprintf("%s broken, %s holding, %s untestable", plain.Count(len(r.Broken)), plain.Count(len(r.Holds)), plain.Count(len(r.Untestable)))
+	counts := fmt.Sprintf("%s broken, %s holding, %s untestable", wording.Count(len(r.Broken)), wording.Count(len(r.Holds)), wording.Count(len(r.Untestable)))
 	switch {
 	case r.Rejected:
 		fmt.Fprintf(w, "The log rejects the graph. Implied independences: %s.\n", counts)
@@ -88,7 +88,7 @@ func (r checkResult) text(w io.Writer) error {
 		fmt.Fprintln(w, "The graph implies no independence among the logged variables, so no log can contradict it.")
 	}
 	for _, a := range r.Missing {
-		from, to := plain.Line(a.From), plain.Line(a.To)
+		from, to := wording.Line(a.From), wording.Line(a.To)
 		if a.Directed {
 			fmt.Fprintf(w, "Missing arrow: %s -> %s\n", from, to)
 		} else {
@@ -103,7 +103,7 @@ func (r checkResult) text(w io.Writer) error {
 		notes = append(notes, logs.Warning{Message: "some pairs of variables were not tested; raise --max-pairs"})
 	}
 	if len(r.Unlogged) > 0 {
-		notes = append(notes, logs.Warning{Message: "taken as hidden, since the log lacks them: " + plain.List(r.Unlogged, "and", 10)})
+		notes = append(notes, logs.Warning{Message: "taken as hidden, since the log lacks them: " + wording.List(r.Unlogged, "and", 10)})
 	}
 	listWarnings(w, append(notes, r.Warnings...))
 	return nil
@@ -115,21 +115,21 @@ func listTests(w io.Writer, title string, tests []check.Test) {
 		fmt.Fprintf(w, "\n%s:\n", title)
 	}
 	for _, t := range tests[:min(most, len(tests))] {
-		fmt.Fprint(w, "  ", plain.Line(t.String()))
+		fmt.Fprint(w, "  ", wording.Line(t.String()))
 		switch {
 		case t.P == nil:
 		case *t.P < 1e-20:
-			fmt.Fprintf(w, " (p < 1e-20, %s)", plain.Counted(t.Cases, "case"))
+			fmt.Fprintf(w, " (p < 1e-20, %s)", wording.Counted(t.Cases, "case"))
 		default:
-			fmt.Fprintf(w, " (p = %.2g, %s)", *t.P, plain.Counted(t.Cases, "case"))
+			fmt.Fprintf(w, " (p = %.2g, %s)", *t.P, wording.Counted(t.Cases, "case"))
 		}
 		if len(t.ExplainedBy) > 0 {
-			fmt.Fprintf(w, "\n    this may be due to %s, which the graph leaves out", plain.Line(plain.List(t.ExplainedBy, "and", 6)))
+			fmt.Fprintf(w, "\n    this may be due to %s, which the graph leaves out", wording.Line(wording.List(t.ExplainedBy, "and", 6)))
 		}
 		fmt.Fprintln(w)
 	}
 	if len(tests) > most {
-		fmt.Fprintf(w, "  and %s more; --format json lists them all\n", plain.Count(len(tests)-most))
+		fmt.Fprintf(w, "  and %s more; --format json lists them all\n", wording.Count(len(tests)-most))
 	}
 }
 
@@ -138,6 +138,6 @@ func listWarnings(w io.Writer, warnings []logs.Warning) {
 		fmt.Fprintln(w)
 	}
 	for _, warning := range warnings {
-		fmt.Fprintln(w, "Warning:", plain.Line(warning.Message))
+		fmt.Fprintln(w, "Warning:", wording.Line(warning.Message))
 	}
 }

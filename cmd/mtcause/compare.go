@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/compare"
-	"github.com/mtcause/mtcause/internal/derive"
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/report"
+	"github.com/mtcause/mtcause/internal/ask/compare"
+	"github.com/mtcause/mtcause/internal/ingest/derive"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/report"
 )
 
 func init() { commands = append(commands, newCompareCommand) }

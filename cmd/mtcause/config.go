@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/config"
-	"github.com/mtcause/mtcause/internal/derive"
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/ingest/config"
+	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -70,7 +70,7 @@ func (f *configFlags) derive(cmd *cobra.Command, paths []string, graph *dag.Grap
 		return nil, err
 	}
 	for _, note := range slices.Concat(f.config.IdleTolerances(t), derived.Notes) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "mtcause: warning:", plain.Line(note))
+		fmt.Fprintln(cmd.ErrOrStderr(), "mtcause: warning:", wording.Line(note))
 	}
 	return derived, nil
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/dsep"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
 func init() { commands = append(commands, newDsepCommand) }
@@ -108,7 +108,7 @@ func (s *separation) text(w io.Writer) error {
 	if s.Separated {
 		fmt.Fprintf(w, "%s are separated%s.\n", pair, given)
 	} else {
-		fmt.Fprintf(w, "%s are not separated%s.\nOpen path: %s\n", pair, given, plain.Line(s.path.String()))
+		fmt.Fprintf(w, "%s are not separated%s.\nOpen path: %s\n", pair, given, wording.Line(s.path.String()))
 	}
 	switch {
 	case s.MinimalSeparator == nil:
@@ -124,11 +124,11 @@ func (s *separation) text(w io.Writer) error {
 	return nil
 }
 
-func nameSet(names []string) string { return plain.Line("{" + strings.Join(names, ", ") + "}") }
+func nameSet(names []string) string { return wording.Line("{" + strings.Join(names, ", ") + "}") }
 
 func nameOrSet(names []string) string {
 	if len(names) == 1 {
-		return plain.Line(names[0])
+		return wording.Line(names[0])
 	}
 	return nameSet(names)
 }

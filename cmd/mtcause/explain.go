@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/executions"
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/report"
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/ask/executions"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/report"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )

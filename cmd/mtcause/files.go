@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/atomicfile"
-	"github.com/mtcause/mtcause/internal/derive"
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/report"
+	"github.com/mtcause/mtcause/internal/base/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/ingest/derive"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/report"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -49,13 +49,13 @@ func (a analysis) json() analysisJSON { return analysisJSON{a.Result, a.composit
 func (a analysis) writePNG(w io.Writer) error {
 	picture := a.Picture()
 	if names := picture.Undrawable(); len(names) > 0 {
-		fmt.Fprintf(a.stderr, "mtcause: no installed font can draw %s in a PNG; install Noto Sans CJK, or write .svg\n", plain.Line(plain.List(names, "or", 3)))
+		fmt.Fprintf(a.stderr, "mtcause: no installed font can draw %s in a PNG; install Noto Sans CJK, or write .svg\n", wording.Line(wording.List(names, "or", 3)))
 	}
 	return picture.WritePNG(w)
 }
 
 func extensions[T any](known writers[T]) string {
-	return plain.List(slices.Sorted(maps.Keys(known)), "or", len(known))
+	return wording.List(slices.Sorted(maps.Keys(known)), "or", len(known))
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

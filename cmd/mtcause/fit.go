@@ -14,10 +14,10 @@ import (
 
 	"github.com/mtcause/mtcause/bayesnet"
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/atomicfile"
-	"github.com/mtcause/mtcause/internal/discrete"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/progress"
+	"github.com/mtcause/mtcause/internal/ask/discrete"
+	"github.com/mtcause/mtcause/internal/base/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/progress"
 )
 
 func init() { commands = append(commands, newFitCommand) }
@@ -119,14 +119,14 @@ func (f *fitFlags) describe(w io.Writer, fitted *discrete.Fitted) error {
 	if fitted.Learned {
 		graph = "a learned graph"
 	}
-	fmt.Fprintf(w, "Fitted %s to %s on %s, and wrote %s.\n\n", plain.Counted(len(fitted.Variables), "variable"),
-		plain.Counted(fitted.Cases, "case"), graph, plain.Line(plain.List(f.outputs, "and", 5)))
+	fmt.Fprintf(w, "Fitted %s to %s on %s, and wrote %s.\n\n", wording.Counted(len(fitted.Variables), "variable"),
+		wording.Counted(fitted.Cases, "case"), graph, wording.Line(wording.List(f.outputs, "and", 5)))
 	for _, v := range fitted.Variables {
 		line := v.Name
 		if len(v.Parents) > 0 {
 			line += " <- " + strings.Join(v.Parents, ", ")
 		}
-		fmt.Fprintln(w, " ", plain.Line(line))
+		fmt.Fprintln(w, " ", wording.Line(line))
 		if v.UnseenRows == 0 {
 			continue
 		}
@@ -134,9 +134,9 @@ func (f *fitFlags) describe(w io.Writer, fitted *discrete.Fitted) error {
 		for i, state := range v.Unseen[0] {
 			example = append(example, v.Parents[i]+"="+state)
 		}
-		fmt.Fprintf(w, "      no cases for %s of %s", plain.Count(v.UnseenRows), plain.Counted(v.Rows, "row"))
+		fmt.Fprintf(w, "      no cases for %s of %s", wording.Count(v.UnseenRows), wording.Counted(v.Rows, "row"))
 		if len(example) > 0 {
-			fmt.Fprint(w, ", such as ", plain.Line(strings.Join(example, ", ")))
+			fmt.Fprint(w, ", such as ", wording.Line(strings.Join(example, ", ")))
 		}
 		fmt.Fprintln(w)
 	}

@@ -5,15 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/formats"
-	"github.com/mtcause/mtcause/internal/progress"
+	"github.com/mtcause/mtcause/internal/ingest"
+	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/logs"
 )
 
 // logFlags are the flags of every command that reads a log. The promoted fields,
 // such as Tolerances, may also be set from a config before load.
 type logFlags struct {
-	formats.Options
+	ingest.Options
 	decimal, spans choice
 }
 
@@ -48,5 +48,5 @@ func (f *logFlags) load(cmd *cobra.Command, paths []string) (*logs.Table, error)
 	if mark, ok := map[string]rune{"point": '.', "comma": ','}[f.decimal.value]; ok {
 		opts.Decimal = mark
 	}
-	return formats.Load(cmd.Context(), paths, opts)
+	return ingest.Load(cmd.Context(), paths, opts)
 }

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/plain"
 	"github.com/mtcause/mtcause/internal/plan/decide"
+	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -41,7 +41,7 @@ func (f *loopFlags) check(cmd *cobra.Command) error {
 	case f.untilDecided && (given("cases") || given("plan") || given("replay")):
 		return errors.New("--until-decided chooses the cases: drop --cases, --plan and --replay, and bound it with --budget")
 	case f.budget < 1 || f.budget > maxBudget:
-		return fmt.Errorf("--budget %d: choose from 1 to %s", f.budget, plain.Count(maxBudget))
+		return fmt.Errorf("--budget %d: choose from 1 to %s", f.budget, wording.Count(maxBudget))
 	}
 	return nil
 }

@@ -16,8 +16,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/atomicfile"
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
 const (
@@ -79,7 +79,7 @@ func exitCode(err error) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "mtcause:", plain.Line(err.Error()))
+	fmt.Fprintln(os.Stderr, "mtcause:", wording.Line(err.Error()))
 	if errors.Is(err, errGate) {
 		return exitGate
 	}

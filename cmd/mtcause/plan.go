@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/plain"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/flow"
 	"github.com/mtcause/mtcause/internal/plan/reorder"
+	"github.com/mtcause/mtcause/internal/render/page"
 )
 
 // maxPlanned is the most cases in a new plan, and maxPlanStates the most states in
@@ -150,7 +150,7 @@ func (f *planFlags) run(cmd *cobra.Command, logs []string) error {
 	case err != nil:
 		return err
 	case cmd.Flags().Changed("cases") && (f.cases < 1 || f.cases > maxPlanned):
-		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, plain.Count(maxPlanned))
+		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, wording.Count(maxPlanned))
 	}
 	if err := checkOutputs(cmd, f.outputs, planWriters, append(logs, f.flow, f.experiment)); err != nil {
 		return err
@@ -198,7 +198,7 @@ func (f *planFlags) rand() *rand.Rand { return rand.New(rand.NewPCG(f.seed, 0x70
 func checkPlanSize(cases, states int) error {
 	if cases*states > maxPlanStates {
 		return fmt.Errorf("%s of %s each are more than the %s states that a plan can hold: lower --cases",
-			plain.Counted(cases, "case"), plain.Counted(states, "state"), plain.Count(maxPlanStates))
+			wording.Counted(cases, "case"), wording.Counted(states, "state"), wording.Count(maxPlanStates))
 	}
 	return nil
 }

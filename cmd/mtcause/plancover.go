@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/cover"
-	"github.com/mtcause/mtcause/internal/suggest"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -97,15 +97,15 @@ func describeCovering(space plan.Space, d *cover.Design, strength int) *planned 
 	}
 	p := &planned{Plan: plan.New(), Covering: &Covering{strength, d.Covered, d.Missed, len(d.Excluded)}}
 	for i, row := range d.Rows {
-		reason := "cover " + plain.Counted(d.Fresh[i], "new "+noun)
+		reason := "cover " + wording.Counted(d.Fresh[i], "new "+noun)
 		if d.Fresh[i] == 0 {
 			reason = "even out the " + noun + "s"
 		}
 		p.Cases = append(p.Cases, space.Case(row, reason))
 	}
-	p.heading = fmt.Sprintf("%s, with %s of states", plain.Counted(len(d.Rows), "case"), plain.Counted(d.Covered, noun))
+	p.heading = fmt.Sprintf("%s, with %s of states", wording.Counted(len(d.Rows), "case"), wording.Counted(d.Covered, noun))
 	if d.Missed > 0 {
-		p.Warn("short-plan", "The plan misses %s. Raise --cases, or leave it out.", []string{plain.Counted(d.Missed, noun)})
+		p.Warn("short-plan", "The plan misses %s. Raise --cases, or leave it out.", []string{wording.Counted(d.Missed, noun)})
 	} else {
 		p.sentences = append(p.sentences, "Every allowed "+noun+" occurs.")
 	}
@@ -119,7 +119,7 @@ func describeCovering(space plan.Space, d *cover.Design, strength int) *planned 
 		excluded = append(excluded, strings.Join(words, " with "))
 	}
 	if excluded != nil {
-		p.sentences = append(p.sentences, "No allowed case was found for "+plain.List(excluded, "or", 5)+".")
+		p.sentences = append(p.sentences, "No allowed case was found for "+wording.List(excluded, "or", 5)+".")
 	}
 	return p
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/flow"
 	"github.com/mtcause/mtcause/logs"
@@ -116,7 +116,7 @@ func pathCase(path flow.Path, switches []string) plan.Case {
 
 func (f *planFlags) describeFlow(p *planned, d *flow.Design) {
 	element := f.cover.value[:len(f.cover.value)-1]
-	p.heading = fmt.Sprintf("%s from %s to %s", countedBig(d.Paths, "path"), plain.List(d.Entries, "or", 3), plain.List(d.Exits, "or", 3))
+	p.heading = fmt.Sprintf("%s from %s to %s", countedBig(d.Paths, "path"), wording.List(d.Entries, "or", 3), wording.List(d.Exits, "or", 3))
 	least := fmt.Sprintf("One case covers each %s with chance p_min = %.4g or more", element, d.PMin)
 	if d.PMinUniform < d.PMin {
 		least += fmt.Sprintf(" (%.4g with equal weights)", d.PMinUniform)
@@ -126,15 +126,15 @@ func (f *planFlags) describeFlow(p *planned, d *flow.Design) {
 		reached = "above 0.999999"
 	}
 	p.sentences = []string{least + ".", fmt.Sprintf("Quality %s needs %s. This plan has %s, for quality %s.",
-		strconv.FormatFloat(f.quality, 'f', -1, 64), countedBig(p.Needed, "case"), plain.Count(len(p.Cases)), reached)}
+		strconv.FormatFloat(f.quality, 'f', -1, 64), countedBig(p.Needed, "case"), wording.Count(len(p.Cases)), reached)}
 	if f.cases == 0 && p.Needed.Cmp(big.NewInt(mostPaths)) > 0 {
-		p.Warn("short-plan", "The plan stops at %s cases, short of the quality. Raise --cases, or cover less with --cover or --element.", []string{plain.Count(mostPaths)})
+		p.Warn("short-plan", "The plan stops at %s cases, short of the quality. Raise --cases, or cover less with --cover or --element.", []string{wording.Count(mostPaths)})
 	}
 }
 
 func countedBig(n *big.Int, noun string) string {
 	if n.BitLen() < 50 {
-		return plain.Counted(n.Int64(), noun)
+		return wording.Counted(n.Int64(), noun)
 	}
 	return "about " + new(big.Float).SetInt(n).Text('e', 2) + " " + noun + "s"
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan/next"
 	"github.com/mtcause/mtcause/internal/plan/reorder"
 	"github.com/mtcause/mtcause/logs"
@@ -29,7 +29,7 @@ func (f *planFlags) planNext(cmd *cobra.Command, paths []string) (*planned, erro
 	p := &planned{Plan: next.Plan(table, result, next.Options{Cases: f.cases, Space: f.space, Rand: f.rand()})}
 	switch {
 	case len(p.Cases) > 0:
-		p.heading = plain.Counted(len(p.Cases), "case") + " to settle what the log leaves open"
+		p.heading = wording.Counted(len(p.Cases), "case") + " to settle what the log leaves open"
 		p.sentences = []string{"Run them, add them to the log, and analyse it again."}
 	case len(p.Warnings) > 0:
 		p.heading = "No case that can be run would settle more"
@@ -61,6 +61,6 @@ func (f *planFlags) planOrder(cmd *cobra.Command, paths []string) (*planned, err
 		return nil, err
 	}
 	p := &planned{Plan: reorder.Plan(table, places[:n], f.space)}
-	p.heading = fmt.Sprintf("%s, ordered by %s", plain.Counted(n, "case"), reorder.Title(f.reorder.value))
+	p.heading = fmt.Sprintf("%s, ordered by %s", wording.Counted(n, "case"), reorder.Title(f.reorder.value))
 	return p, nil
 }

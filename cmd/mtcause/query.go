@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mtcause/mtcause/bayesnet"
-	"github.com/mtcause/mtcause/internal/discrete"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/progress"
-	"github.com/mtcause/mtcause/internal/suggest"
-	"github.com/mtcause/mtcause/internal/textio"
+	"github.com/mtcause/mtcause/internal/ask/discrete"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/textio"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -180,12 +180,12 @@ func (f *queryFlags) answer(cmd *cobra.Command, n *bayesnet.Network, do, given m
 	a.Exact, a.StandardError, a.Guessed = p.Samples == 0, p.StandardError, p.Guessed
 	if !a.Exact {
 		a.warn("sampled", "an exact answer needs more than --max-memory (%s MiB), so this one comes from %s, with a standard error of %.2g",
-			plain.Count(f.memory), plain.Counted(p.Samples, "sample"), p.StandardError)
+			wording.Count(f.memory), wording.Counted(p.Samples, "sample"), p.StandardError)
 	}
 	if p.Guessed > 0.999 {
 		a.warn("not-estimable", "this is not estimable: the network was fitted to no such case, so the chances are only a guess")
 	} else if p.Guessed >= 0.01 {
-		a.warn("partly-guessed", "%s of this answer rests on combinations of states that the network was fitted to no case of", plain.Percent(p.Guessed, 0))
+		a.warn("partly-guessed", "%s of this answer rests on combinations of states that the network was fitted to no case of", wording.Percent(p.Guessed, 0))
 	}
 	return nil
 }
@@ -219,17 +219,17 @@ func (a *queryAnswer) text(w io.Writer) error {
 	if len(conditions) > 0 {
 		question += " | " + strings.Join(conditions, ", ")
 	}
-	fmt.Fprintf(w, "P(%s)\n", plain.Line(question))
+	fmt.Fprintf(w, "P(%s)\n", wording.Line(question))
 	width := 0
 	for _, state := range a.states {
-		width = max(width, plain.Width(plain.Line(state)))
+		width = max(width, wording.Width(wording.Line(state)))
 	}
 	for _, state := range a.states {
 		chance := fmt.Sprintf("%.6f", a.Distribution[state])
 		if p := a.Distribution[state]; p > 0 && p < 1e-4 {
 			chance = fmt.Sprintf("%.2e", p)
 		}
-		fmt.Fprintf(w, "  %s  %s\n", plain.Pad(plain.Line(state), width), chance)
+		fmt.Fprintf(w, "  %s  %s\n", wording.Pad(wording.Line(state), width), chance)
 	}
 	listWarnings(w, a.Warnings)
 	return nil

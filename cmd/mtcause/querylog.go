@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/check"
-	"github.com/mtcause/mtcause/internal/discrete"
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/suggest"
-	"github.com/mtcause/mtcause/internal/whatif"
+	"github.com/mtcause/mtcause/internal/ask/check"
+	"github.com/mtcause/mtcause/internal/ask/discrete"
+	"github.com/mtcause/mtcause/internal/ask/whatif"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -135,7 +135,7 @@ func (a *queryAnswer) warnOfDoubt(result *rca.Result, invariant string) {
 			continue
 		}
 		if slices.ContainsFunc(c.SameAs, func(twin string) bool { return a.Do[twin] == "" }) {
-			a.warn("same-as", "the log cannot tell %s from %s, so the effect of forcing only one of them is a guess", c.Component, plain.List(c.SameAs, "or", 5))
+			a.warn("same-as", "the log cannot tell %s from %s, so the effect of forcing only one of them is a guess", c.Component, wording.List(c.SameAs, "or", 5))
 		} else if c.Status == rca.Unclear {
 			a.warn("unclear", "the log does not settle what %s does to %s, so the real effect may differ from the model's", c.Component, invariant)
 		}
@@ -154,13 +154,13 @@ func (a *queryAnswer) warnOfMissingCases(m whatif.Model, q whatif.Question) {
 	all := maps.Clone(given)
 	maps.Copy(all, do)
 	if cases := m.Cases(all); cases < fewCases && len(all) > 0 {
-		a.warn("few-cases", "the log has %s with %s, so this answer rests on few cases or is extrapolated from others", plain.Counted(cases, "case"), listStates(all))
+		a.warn("few-cases", "the log has %s with %s, so this answer rests on few cases or is extrapolated from others", wording.Counted(cases, "case"), listStates(all))
 	} else if c, found := m.Clash(do, given); found && c.Share >= noticeable {
 		a.warn("never-together", "%s=%s never occurs with %s=%s, yet --do forces it on those cases too (%s), so this answer is extrapolated; set %[3]s too, with --do or --given",
-			c.Forced, do[c.Forced], c.Other, c.OtherState, plain.Percent(c.Share, 0))
+			c.Forced, do[c.Forced], c.Other, c.OtherState, wording.Percent(c.Share, 0))
 	}
 	if q.LeftOut >= noticeable {
 		a.warn("cases-left-out", "this answer leaves out %s of the cases, since the forced factors' states never occur with their %s",
-			plain.Percent(q.LeftOut, 0), plain.List(q.Adjusted, "and", 5))
+			wording.Percent(q.LeftOut, 0), wording.List(q.Adjusted, "and", 5))
 	}
 }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
-	"github.com/mtcause/mtcause/internal/plain"
 	"github.com/mtcause/mtcause/internal/plan/decide"
-	"github.com/mtcause/mtcause/internal/progress"
+	"github.com/mtcause/mtcause/internal/render/progress"
 )
 
 const maxJobs = 1024
@@ -66,7 +66,7 @@ func (f *runFlags) check(cmd *cobra.Command) error {
 	case extension != ".jsonl" && extension != ".ndjson":
 		return fmt.Errorf("-o %s: the log is a file of JSON lines, so end its name in .jsonl", f.log)
 	case given("cases") && (f.cases < 1 || f.cases > experiment.MaxCases):
-		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, plain.Count(experiment.MaxCases))
+		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, wording.Count(experiment.MaxCases))
 	case given("jobs") && (f.jobs < 1 || f.jobs > maxJobs):
 		return fmt.Errorf("--jobs %d: choose from 1 to %d", f.jobs, maxJobs)
 	case given("plan") && given("cases"):
@@ -150,7 +150,7 @@ func (f *runFlags) drive(cmd *cobra.Command, e *experiment.Experiment, work func
 	if err := errors.Join(work(cmd.Context(), run), run.Close()); err != nil {
 		if cmd.Context().Err() != nil {
 			meter.Stop()
-			fmt.Fprintf(cmd.ErrOrStderr(), "mtcause: %s kept; to go on, repeat the command without --restart\n", plain.Counted(len(run.Records()), "case"))
+			fmt.Fprintf(cmd.ErrOrStderr(), "mtcause: %s kept; to go on, repeat the command without --restart\n", wording.Counted(len(run.Records()), "case"))
 		}
 		return nil, err
 	}
@@ -165,7 +165,7 @@ func firstCrashWarner(w io.Writer) func(experiment.Record) {
 	return func(r experiment.Record) {
 		if r.Crash != nil && !warned {
 			warned = true
-			fmt.Fprintf(w, "mtcause: case %s did not complete, and the run goes on: %s\n", r.ID(), plain.Line(r.Crash.Error()))
+			fmt.Fprintf(w, "mtcause: case %s did not complete, and the run goes on: %s\n", r.ID(), wording.Line(r.Crash.Error()))
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mtcause/mtcause/internal/compare"
+	"github.com/mtcause/mtcause/internal/ask/compare"
 )
 
 func outputOf(t *testing.T, program string, args ...string) []byte {

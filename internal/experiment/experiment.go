@@ -18,11 +18,11 @@ import (
 	"time"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/formula"
-	"github.com/mtcause/mtcause/internal/inputs"
-	"github.com/mtcause/mtcause/internal/suggest"
-	"github.com/mtcause/mtcause/internal/validate"
-	"github.com/mtcause/mtcause/internal/yamlfile"
+	"github.com/mtcause/mtcause/internal/base/formula"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/yamlfile"
+	"github.com/mtcause/mtcause/internal/experiment/inputs"
+	"github.com/mtcause/mtcause/internal/experiment/validate"
 )
 
 const (

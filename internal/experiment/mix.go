@@ -12,10 +12,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mtcause/mtcause/internal/formula"
-	"github.com/mtcause/mtcause/internal/suggest"
-	"github.com/mtcause/mtcause/internal/value"
-	"github.com/mtcause/mtcause/internal/yamlfile"
+	"github.com/mtcause/mtcause/internal/base/formula"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/base/yamlfile"
 	"github.com/mtcause/mtcause/logs"
 )
 

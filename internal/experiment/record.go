@@ -3,9 +3,9 @@ package experiment
 import (
 	"strconv"
 
-	"github.com/mtcause/mtcause/internal/process"
-	"github.com/mtcause/mtcause/internal/validate"
-	"github.com/mtcause/mtcause/internal/value"
+	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/experiment/process"
+	"github.com/mtcause/mtcause/internal/experiment/validate"
 )
 
 // design is all that is settled about a case before it runs.

@@ -8,9 +8,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/process"
-	"github.com/mtcause/mtcause/internal/value"
+	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/experiment/process"
 )
 
 // Execution is one run of the system under test.
@@ -98,7 +98,7 @@ func findRecord(logPath, id string) (h header, found Record, err error) {
 		return nil
 	})
 	if err == nil && found.Number == 0 {
-		err = fmt.Errorf("%s has no case %q: its %s are numbered from c1", logPath, id, plain.Counted(cases, "case"))
+		err = fmt.Errorf("%s has no case %q: its %s are numbered from c1", logPath, id, wording.Counted(cases, "case"))
 	}
 	return h, found, err
 }
@@ -163,7 +163,7 @@ func (r *Replay) WriteText(w io.Writer) error {
 
 func writeLines(w io.Writer, lines []string) error {
 	for i, line := range lines {
-		lines[i] = plain.Line(line)
+		lines[i] = wording.Line(line)
 	}
 	_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
 	return err

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mtcause/mtcause/internal/inputs"
+	"github.com/mtcause/mtcause/internal/experiment/inputs"
 )
 
 // lookahead is how many cases per job may finish ahead of a slow one. They wait

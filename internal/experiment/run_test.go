@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mtcause/mtcause/internal/value"
+	"github.com/mtcause/mtcause/internal/base/value"
 )
 
 func TestRelations(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/formula"
-	"github.com/mtcause/mtcause/internal/inputs"
-	"github.com/mtcause/mtcause/internal/value"
-	"github.com/mtcause/mtcause/internal/yamlfile"
+	"github.com/mtcause/mtcause/internal/base/formula"
+	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/base/yamlfile"
+	"github.com/mtcause/mtcause/internal/experiment/inputs"
 )
 
 // pilotInputs is how many inputs give the ranges by which distance is scaled.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
 )
 
 // Summary describes all cases of a log, those of earlier runs too.
@@ -64,7 +64,7 @@ type Problem struct {
 }
 
 func (p Problem) String() string {
-	return fmt.Sprintf("%s failed in %s, first in %s: %s", p.Where, plain.Counted(p.Cases, "case"), p.Case, p.Message)
+	return fmt.Sprintf("%s failed in %s, first in %s: %s", p.Where, wording.Counted(p.Cases, "case"), p.Case, p.Message)
 }
 
 // Summary describes the log so far.
@@ -176,7 +176,7 @@ func (s *Summary) Broken() error {
 		}
 	}
 	if s.Cases+s.Aside == 0 {
-		return fmt.Errorf("the filter dropped all %s: loosen it, then run again with --restart", plain.Counted(s.Dropped, "case"))
+		return fmt.Errorf("the filter dropped all %s: loosen it, then run again with --restart", wording.Counted(s.Dropped, "case"))
 	}
 	return nil
 }
@@ -184,10 +184,10 @@ func (s *Summary) Broken() error {
 // WriteText prints the summary for a terminal.
 func (s *Summary) WriteText(w io.Writer) error {
 	var p page.Page
-	p.Heading(fmt.Sprintf("%s: %s, %s", s.Log, plain.Counted(s.Cases, "case"), plain.Counted(s.Executions, "execution")))
+	p.Heading(fmt.Sprintf("%s: %s, %s", s.Log, wording.Counted(s.Cases, "case"), wording.Counted(s.Executions, "execution")))
 	count := func(add func(string), n int, rest string) {
 		if n > 0 {
-			add(plain.Counted(n, "case") + " " + rest)
+			add(wording.Counted(n, "case") + " " + rest)
 		}
 	}
 	count(p.Sentence, s.Resumed, "had run before; --restart discards them.")
@@ -230,8 +230,8 @@ func (s *Summary) table() page.Table {
 		page.Right("by no other"), page.Right("executions"), page.Right("distance"), page.Left("example"),
 	}}
 	for _, r := range s.Relations {
-		t.Add(r.Name, plain.Count(r.Checked), plain.Count(r.Violations), number("%.1f", r.ByChance),
-			plain.Count(r.Only), number("%.0f", r.Executions), number("%.2f", r.Distance), *cmp.Or(r.Example, new("")))
+		t.Add(r.Name, wording.Count(r.Checked), wording.Count(r.Violations), number("%.1f", r.ByChance),
+			wording.Count(r.Only), number("%.0f", r.Executions), number("%.2f", r.Distance), *cmp.Or(r.Example, new("")))
 	}
 	return t
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mtcause/mtcause/internal/process"
-	"github.com/mtcause/mtcause/internal/suggest"
-	"github.com/mtcause/mtcause/internal/value"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/experiment/process"
 )
 
 // scratchMark stands, in a command, for a folder that lasts as long as the run.

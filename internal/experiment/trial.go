@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/mtcause/mtcause/internal/formula"
-	"github.com/mtcause/mtcause/internal/inputs"
-	"github.com/mtcause/mtcause/internal/process"
-	"github.com/mtcause/mtcause/internal/value"
+	"github.com/mtcause/mtcause/internal/base/formula"
+	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/experiment/inputs"
+	"github.com/mtcause/mtcause/internal/experiment/process"
 )
 
 var (

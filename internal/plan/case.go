@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -61,7 +61,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 // Warn adds a warning.
 func (p *Plan) Warn(code, format string, names []string) {
 	if len(names) > 0 {
-		p.Warnings = append(p.Warnings, rca.Warning{Code: code, Message: fmt.Sprintf(format, plain.List(names, "and", 5))})
+		p.Warnings = append(p.Warnings, rca.Warning{Code: code, Message: fmt.Sprintf(format, wording.List(names, "and", 5))})
 	}
 }
 
@@ -82,15 +82,15 @@ func (p *Plan) Show(on *page.Page) {
 	const shown = 30
 	t := page.Table{Columns: []page.Column{page.Right(""), page.Left("case"), page.Left("path"), page.Left("runs"), page.Left("factors"), page.Left("reason")}}
 	for i, c := range p.Cases[:min(len(p.Cases), shown)] {
-		if reason := plain.Shorten(c.Reason, cellWidth); c.Path != nil {
-			t.Add(plain.Count(i+1), "", c.route(), "", "", reason)
+		if reason := wording.Shorten(c.Reason, cellWidth); c.Path != nil {
+			t.Add(wording.Count(i+1), "", c.route(), "", "", reason)
 		} else {
-			t.Add(plain.Count(i+1), c.ID, "", c.running(), c.factors(), reason)
+			t.Add(wording.Count(i+1), c.ID, "", c.running(), c.factors(), reason)
 		}
 	}
 	on.Table(t)
 	if more := len(p.Cases) - shown; more > 0 {
-		on.Note(fmt.Sprintf("and %s more; -o plan.jsonl writes them all", plain.Count(more)))
+		on.Note(fmt.Sprintf("and %s more; -o plan.jsonl writes them all", wording.Count(more)))
 	}
 	for _, w := range p.Warnings {
 		on.Warning(w.Message)
@@ -141,4 +141,4 @@ func (c Case) factors() string {
 // cellWidth is the most columns of text in a cell of the table.
 const cellWidth = 200
 
-func brief(words []string) string { return plain.Shorten(strings.Join(words, " "), cellWidth) }
+func brief(words []string) string { return wording.Shorten(strings.Join(words, " "), cellWidth) }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/logs"
 )
 

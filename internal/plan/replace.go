@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/textio"
 	"github.com/mtcause/mtcause/internal/experiment"
-	"github.com/mtcause/mtcause/internal/textio"
 )
 
 // maxFirstValue bounds what is read of a log that is one JSON value.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
 const (
@@ -37,7 +37,7 @@ type group struct {
 func newTuples(sizes []int, strength int) (*tuples, error) {
 	t, total := &tuples{sizes: sizes, of: make([][]int32, len(sizes))}, 0
 	tooMany := fmt.Errorf("strength %d gives more than %s combinations, or needs more than %s cases; lower --strength, or vary less",
-		strength, plain.Count(maxTuples), plain.Count(maxCells))
+		strength, wording.Count(maxTuples), wording.Count(maxCells))
 	if combin.GeneralizedBinomial(float64(len(sizes)), float64(strength)) > maxTuples {
 		return nil, tooMany
 	}

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
-	"github.com/mtcause/mtcause/internal/plain"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/logs"
@@ -68,7 +68,7 @@ func Run(ctx context.Context, e *experiment.Experiment, run *experiment.Run, bud
 			"until a fault is pinned down, it counts as often as the chosen cases met it."})
 	}
 	if names := unchecked(slices.Concat(d.earlier, d.records)); names != nil {
-		r.Warnings = append(r.Warnings, rca.Warning{Code: "never-checked", Message: "No case checked " + plain.List(names, "or", mostNames) +
+		r.Warnings = append(r.Warnings, rca.Warning{Code: "never-checked", Message: "No case checked " + wording.List(names, "or", mostNames) +
 			", so nothing here speaks for that. `run --cases 20` says what stood in the way."})
 	}
 	r.Cases, r.Drawn = len(d.records), len(d.draws())

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
-	"github.com/mtcause/mtcause/internal/page"
-	"github.com/mtcause/mtcause/internal/plain"
 	"github.com/mtcause/mtcause/internal/plan/loop"
+	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -37,9 +37,9 @@ const mostNames = 12
 func (r *Report) Page(s *experiment.Summary) *page.Page {
 	var p page.Page
 	if r.Decided {
-		p.Heading("Decided after " + plain.Counted(r.Cases, "case"))
+		p.Heading("Decided after " + wording.Counted(r.Cases, "case"))
 	} else {
-		p.Heading("Not decided within the budget of " + plain.Counted(r.Budget, "case"))
+		p.Heading("Not decided within the budget of " + wording.Counted(r.Budget, "case"))
 	}
 	r.answer(&p)
 	var sound []string
@@ -52,13 +52,13 @@ func (r *Report) Page(s *experiment.Summary) *page.Page {
 	}
 	p.Heading("The cases")
 	if sound != nil {
-		p.Sentence("Never violated: " + plain.List(sound, "and", mostNames) + ".")
+		p.Sentence("Never violated: " + wording.List(sound, "and", mostNames) + ".")
 	}
 	if s.Resumed > 0 {
-		p.Sentence(plain.Counted(s.Resumed, "case") + " had run before. If the program has changed since, discard them with --restart.")
+		p.Sentence(wording.Counted(s.Resumed, "case") + " had run before. If the program has changed since, discard them with --restart.")
 	}
 	if s.Aside > 0 {
-		p.Sentence(fmt.Sprintf("%s has %s, and %[1]s%[3]s the %s that the loop chose.", s.Log, plain.Counted(s.Cases, "case"), PlannedSuffix, plain.Count(s.Aside)))
+		p.Sentence(fmt.Sprintf("%s has %s, and %[1]s%[3]s the %s that the loop chose.", s.Log, wording.Counted(s.Cases, "case"), PlannedSuffix, wording.Count(s.Aside)))
 	}
 	if r.Decided && len(sound) < len(r.Invariants) {
 		p.Sentence("A further fault that violates less than one time in five may well have been missed.")
@@ -80,10 +80,10 @@ func (r *Report) answer(p *page.Page) {
 		confirmed = append(confirmed, c.Component)
 	}
 	if confirmed != nil {
-		p.Answer("Confirmed by switching: " + plain.List(confirmed, "and", mostNames) + ".")
+		p.Answer("Confirmed by switching: " + wording.List(confirmed, "and", mostNames) + ".")
 	}
 	if len(r.Observed) > 0 {
-		p.Answer("Suspect by observation, since no case can switch just that: " + plain.List(r.Observed, "and", mostNames) + ".")
+		p.Answer("Suspect by observation, since no case can switch just that: " + wording.List(r.Observed, "and", mostNames) + ".")
 	}
 	switch {
 	case confirmed != nil || len(r.Observed) > 0:
@@ -99,36 +99,36 @@ func (r *Report) answer(p *page.Page) {
 		p.Answer("No component is confirmed.")
 	}
 	if len(r.Unconfirmed) > 0 {
-		p.Sentence("Leads, not confirmed: " + plain.List(r.Unconfirmed, "and", mostNames) + ".")
+		p.Sentence("Leads, not confirmed: " + wording.List(r.Unconfirmed, "and", mostNames) + ".")
 	}
 }
 
 func (r *Report) invariant(p *page.Page, inv loop.Invariant) {
 	if r.Decided {
-		p.Heading(fmt.Sprintf("%s: violated in about %s of the stated mix", inv.Name, plain.Percent(inv.Rate, 0)))
+		p.Heading(fmt.Sprintf("%s: violated in about %s of the stated mix", inv.Name, wording.Percent(inv.Rate, 0)))
 	} else {
-		p.Heading(fmt.Sprintf("%s: %s so far", inv.Name, plain.Counted(inv.Violations, "violation")))
+		p.Heading(fmt.Sprintf("%s: %s so far", inv.Name, wording.Counted(inv.Violations, "violation")))
 	}
 	suspects := page.Table{Columns: []page.Column{page.Left("component"), page.Right("share"), page.Right("interval"), page.Left("baseline"), page.Left("evidence")}}
 	for _, s := range inv.Suspects {
-		suspects.Add(s.Component, plain.Percent(s.Share, 0), fmt.Sprintf("%.0f–%.0f%%", 100*s.Interval[0], 100*s.Interval[1]), s.Baseline, r.evidence(s))
+		suspects.Add(s.Component, wording.Percent(s.Share, 0), fmt.Sprintf("%.0f–%.0f%%", 100*s.Interval[0], 100*s.Interval[1]), s.Baseline, r.evidence(s))
 	}
 	p.Table(suspects)
 	conditions := page.Table{Columns: []page.Column{page.Left("violated when"), page.Right("chance")}}
 	for _, c := range inv.Conditions {
-		conditions.Add(rca.Condition{When: c.When}.String(), plain.Percent(c.Probability, 0))
+		conditions.Add(rca.Condition{When: c.When}.String(), wording.Percent(c.Probability, 0))
 	}
 	p.Table(conditions)
-	p.Note("A typical further fault, of one to three states, would have been missed with chance " + plain.Percent(inv.Missed, 0) + ".")
+	p.Note("A typical further fault, of one to three states, would have been missed with chance " + wording.Percent(inv.Missed, 0) + ".")
 }
 
 func (r *Report) evidence(s loop.Suspect) string {
 	switch i := slices.IndexFunc(r.Confirmed, func(c loop.Confirmation) bool { return c.Component == s.Component }); {
 	case i >= 0:
 		c := r.Confirmed[i]
-		return fmt.Sprintf("%s: %d violated only with, %d only without", plain.Counted(c.Pairs, "pair"), c.OnlyWith, c.OnlyWithout)
+		return fmt.Sprintf("%s: %d violated only with, %d only without", wording.Counted(c.Pairs, "pair"), c.OnlyWith, c.OnlyWithout)
 	case len(s.SameAs) > 0:
-		return "observed; cannot be told from " + plain.List(s.SameAs, "and", 3)
+		return "observed; cannot be told from " + wording.List(s.SameAs, "and", 3)
 	}
 	return "observed"
 }

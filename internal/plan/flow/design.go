@@ -11,8 +11,8 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/mtcause/mtcause/internal/plain"
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
 // What a design can cover.
@@ -121,7 +121,7 @@ func (d *Design) whyNoPath(entries, exits []int, maxLength int) error {
 	for _, v := range entries {
 		shortest = min(shortest, distance[v])
 	}
-	span := "from " + plain.List(d.Entries, "or", 3) + " to " + plain.List(d.Exits, "or", 3)
+	span := "from " + wording.List(d.Entries, "or", 3) + " to " + wording.List(d.Exits, "or", 3)
 	switch {
 	case shortest == math.MaxInt:
 		return fmt.Errorf("no path leads %s; check the arrows, --entry and --exit", span)
@@ -155,7 +155,7 @@ func (d *Design) chooseElements(opts Options) error {
 		}
 	}
 	if d.elements == nil {
-		return fmt.Errorf("no path covers %s; raise --max-length, or drop a --forbid", plain.List(d.Unreachable, "or", 3))
+		return fmt.Errorf("no path covers %s; raise --max-length, or drop a --forbid", wording.List(d.Unreachable, "or", 3))
 	}
 	return nil
 }

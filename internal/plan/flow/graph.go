@@ -13,8 +13,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/dot"
-	"github.com/mtcause/mtcause/internal/suggest"
+	"github.com/mtcause/mtcause/internal/base/dot"
+	"github.com/mtcause/mtcause/internal/base/suggest"
 )
 
 // Graph is the routes through a system. It may have loops.

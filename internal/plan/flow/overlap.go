@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
 const (
@@ -45,7 +45,7 @@ func (e element) has(a arc) bool {
 func (t *trellis) overlaps(elements []element) ([][]float64, error) {
 	m, arcs := float64(len(elements)), float64(len(t.arcs))
 	tooMuch := fmt.Errorf("%s are too many to weigh on paths this long; lower --max-length, name fewer with --element, or use --cover paths",
-		plain.Counted(len(elements), "element"))
+		wording.Counted(len(elements), "element"))
 	if len(elements) > maxElements || m*arcs*float64(60+2*len(t.onward[0].Bits())) > maxSteps {
 		return nil, tooMuch
 	}

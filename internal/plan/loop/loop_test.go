@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/internal/plan/loop"
-	"github.com/mtcause/mtcause/internal/plan/switchboard"
+	"github.com/mtcause/mtcause/internal/simulate/switchboard"
 )
 
 func system(switches int, seed uint64, faults ...switchboard.Fault) *switchboard.System {

@@ -3,7 +3,7 @@ package next
 import (
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/logs"
@@ -46,7 +46,7 @@ func (p *planner) about(inv rca.Invariant) (questions []question) {
 		case slices.Contains(done, c.Component):
 		case len(group) > 1 && (i < few || *c.Influence > 0):
 			done = append(done, group...)
-			questions = append(questions, q.split(group, c, "tell "+plain.List(group, "and", 3)+" apart"))
+			questions = append(questions, q.split(group, c, "tell "+wording.List(group, "and", 3)+" apart"))
 		case i < few && (*c.Influence > 0 || c.MoreCases == nil):
 			questions = append(questions, q.split(group, c, "settle "+c.Component+" for "+inv.Name))
 		default:
@@ -55,7 +55,7 @@ func (p *planner) about(inv rca.Invariant) (questions []question) {
 	}
 	if rest != nil {
 		quiet := where(q.checked, func(e example) bool { return !q.explained(e, e.row) })
-		questions = append(questions, p.switching(rest, quiet, false, "settle "+plain.List(rest, "and", 2)+" for "+inv.Name))
+		questions = append(questions, p.switching(rest, quiet, false, "settle "+wording.List(rest, "and", 2)+" for "+inv.Name))
 	}
 	return questions
 }
@@ -137,7 +137,7 @@ func (p *planner) aboutConstant(constant []string) (questions []question) {
 		return slices.ContainsFunc(invariants, func(name string) bool { return p.logged(e, name) == logs.Violated })
 	})
 	if len(constant) > few {
-		return []question{p.switching(constant, from, true, "vary "+plain.List(constant, "and", 2)+", which never varied")}
+		return []question{p.switching(constant, from, true, "vary "+wording.List(constant, "and", 2)+", which never varied")}
 	}
 	for _, name := range constant {
 		questions = append(questions, p.switching([]string{name}, from, true, "vary "+name+", which never varied"))

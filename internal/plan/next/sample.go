@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/frame"
+	frame "github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/logs"
 )

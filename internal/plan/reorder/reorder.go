@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/plain"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -99,7 +99,7 @@ func tally(t *logs.Table, counts func(state string) bool) []float64 {
 }
 
 func components(format string) func(float64) string {
-	return func(n float64) string { return fmt.Sprintf(format, plain.Counted(int(n), "component")) }
+	return func(n float64) string { return fmt.Sprintf(format, wording.Counted(int(n), "component")) }
 }
 
 func byTotal(t *logs.Table) []Place {
@@ -141,7 +141,7 @@ func byRisk(t *logs.Table, r *rca.Result) []Place {
 			holds *= 1 - p
 		}
 		return 1 - holds
-	}, func(risk float64) string { return plain.Percent(risk, 0) + " chance of a violation" })
+	}, func(risk float64) string { return wording.Percent(risk, 0) + " chance of a violation" })
 }
 
 // byUncertainty scores 1 − Σp² over the joint verdict of a row's invariants, taken

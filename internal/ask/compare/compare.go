@@ -1,0 +1,159 @@
+// Package compare says why the violation rates of two logs differ: because of
+// other inputs, other use of the components, or components that behave
+// differently.
+//
+// An invariant's verdict, and the failure of each component behind it, is a
+// mechanism: a noisy-OR over the conditions found in either log. Behaviour has
+// changed where a condition needs a different chance in each log, and like
+// cases differ too. The rest of the change is split by standardisation
+// (Kitagawa 1955).
+package compare
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/logs"
+	"github.com/mtcause/mtcause/rca"
+)
+
+// Log is one of the two logs, with its analysis.
+type Log struct {
+	Table  *logs.Table
+	Result *rca.Result
+	Owned  []rca.Ownership
+}
+
+// Result is the outcome of Logs. Its JSON form is what
+// `mtcause compare --format json` prints.
+type Result struct {
+	Version int `json:"version"`
+	// Regression is set if any invariant's is.
+	Regression bool `json:"regression"`
+	// Invariants holds those checked in both logs, sorted by name.
+	Invariants []Invariant   `json:"invariants"`
+	Warnings   []rca.Warning `json:"warnings"`
+}
+
+// Invariant is the change in one invariant's violation rate. Inputs, Use,
+// Behaviour and Unexplained add up to Change.
+type Invariant struct {
+	Name     string       `json:"name"`
+	Before   Tally        `json:"before"`
+	After    Tally        `json:"after"`
+	Change   float64      `json:"change"`
+	Interval rca.Interval `json:"interval"`
+	// Regression is set if some behaviour got worse, whatever the total did.
+	Regression  bool    `json:"regression"`
+	Inputs      float64 `json:"inputs"`
+	Use         float64 `json:"use"`
+	Behaviour   float64 `json:"behaviour"`
+	Unexplained float64 `json:"unexplained"`
+	// Components splits Behaviour, the largest part first.
+	Components []Part      `json:"components"`
+	Conditions []Condition `json:"conditions"`
+}
+
+// Tally counts cases, and the violations or failures among them.
+type Tally struct {
+	Cases  int64   `json:"cases"`
+	Events int64   `json:"events"`
+	Rate   float64 `json:"rate"`
+}
+
+// Part is the change that one component's behaviour makes. Component is nil for
+// a change under conditions that name none.
+type Part struct {
+	Component *string `json:"component"`
+	Change    float64 `json:"change"`
+}
+
+// Condition is a condition whose effect or presence changed.
+type Condition struct {
+	When map[string]rca.Clause `json:"when"`
+	// FailureOf names the component whose failures are counted. It is nil if
+	// the events are violations.
+	FailureOf *string `json:"failure_of"`
+	Status    Status  `json:"status"`
+	Before    Tally   `json:"before"`
+	After     Tally   `json:"after"`
+}
+
+// Status says what became of a condition.
+type Status string
+
+// The first four are changes of behaviour. The others say that only one log has
+// cases that meet the condition.
+const (
+	Appeared    Status = "appeared"
+	Vanished    Status = "vanished"
+	Rose        Status = "rose"
+	Fell        Status = "fell"
+	NewlyMet    Status = "newly met"
+	NoLongerMet Status = "no longer met"
+)
+
+// falseAlarms bounds the chance of reporting any change of behaviour when there
+// is none.
+const falseAlarms = 0.05
+
+// The two sides of a comparison.
+const before, after = 0, 1
+
+type pair [2]Log
+
+// Logs compares the invariants that both logs check. It is an error if there is
+// none.
+func Logs(ctx context.Context, old, now Log) (*Result, error) {
+	p := pair{old, now}
+	res := &Result{Version: 1, Invariants: []Invariant{}, Warnings: []rca.Warning{}}
+	shared, lone := p.invariants()
+	if len(shared) == 0 {
+		return nil, fmt.Errorf("the two logs check no invariant in common (%s); compare two runs of the same tests",
+			wording.List(append(lone[before], lone[after]...), "and", 6))
+	}
+	p.warnOfLone(res, lone)
+	shift := p.shift(res)
+	for _, invariants := range shared {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		inv := newStudy(p, invariants, shift).run(falseAlarms / float64(len(shared)))
+		res.Invariants = append(res.Invariants, inv)
+		res.Regression = res.Regression || inv.Regression
+	}
+	res.warnOfUnseen()
+	return res, nil
+}
+
+// invariants pairs those that both logs check, and names the others.
+func (p pair) invariants() (shared [][2]*rca.Invariant, lone [2][]string) {
+	checked := [2]map[string]*rca.Invariant{{}, {}}
+	for side, log := range p {
+		for i := range log.Result.Invariants {
+			if inv := &log.Result.Invariants[i]; inv.Checked > 0 {
+				checked[side][inv.Name] = inv
+			}
+		}
+	}
+	for side, log := range p {
+		for _, inv := range log.Result.Invariants {
+			switch mine, other := checked[side][inv.Name], checked[1-side][inv.Name]; {
+			case mine != nil && other == nil:
+				lone[side] = append(lone[side], inv.Name)
+			case mine != nil && side == before:
+				shared = append(shared, [2]*rca.Invariant{mine, other})
+			}
+		}
+	}
+	return shared, lone
+}
+
+func (t *Tally) add(cases float64, event bool) {
+	t.Cases += int64(cases)
+	if event {
+		t.Events += int64(cases)
+	}
+	t.Rate = float64(t.Events) / float64(t.Cases)
+}

@@ -1,0 +1,231 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/logs"
+	"github.com/mtcause/mtcause/rca"
+)
+
+// role says how a condition enters the joint model of both logs.
+type role uint8
+
+const (
+	// split gives it a hazard in each log, and tied one for both.
+	split role = iota
+	tied
+	// absent leaves it out: the null hypothesis for a condition on a new state,
+	// which has no hazard before to be tied to.
+	absent
+)
+
+// joint fits one mechanism to both logs. Its variable k says whether condition
+// k is met, and its last variable is the side.
+type joint struct {
+	data          *noisyor.Data
+	rows          []int32
+	events, quiet []float64
+}
+
+func (s *study) newJoint(m *mechanism) *joint {
+	type cell struct {
+		side    int
+		pattern string
+	}
+	j, rows := &joint{}, map[cell]int32{}
+	vars := slices.Repeat([]noisyor.Variable{{States: 2}}, len(m.conditions)+1)
+	for _, u := range s.units {
+		if u.outcomes[m.index] == notAtRisk {
+			continue
+		}
+		at := cell{u.side, u.patterns[m.index]}
+		row, ok := rows[at]
+		if !ok {
+			row = int32(len(rows))
+			rows[at], j.rows, j.events, j.quiet = row, append(j.rows, row), append(j.events, 0), append(j.quiet, 0)
+			for k, met := range append([]byte(at.pattern), byte(u.side)) {
+				vars[k].Codes = append(vars[k].Codes, met)
+			}
+		}
+		if u.outcomes[m.index] == event {
+			j.events[row] += u.cases
+		} else {
+			j.quiet[row] += u.cases
+		}
+	}
+	j.data = noisyor.NewData(vars, len(rows))
+	return j
+}
+
+// fit returns each condition's hazard in each log, and the deviance.
+func (j *joint) fit(roles []role) (hazards [][2]float64, deviance float64) {
+	terms, first := []noisyor.Condition{{}}, make([]int, len(roles))
+	for k, r := range roles {
+		met := noisyor.Condition{{Var: k, States: noisyor.Only(1)}}
+		first[k] = len(terms)
+		switch {
+		case r == split:
+			for side := range 2 {
+				terms = append(terms, met.With(noisyor.Literal{Var: len(roles), States: noisyor.Only(side)}))
+			}
+		case r == tied && k > 0:
+			terms = append(terms, met)
+		}
+	}
+	cells := j.data.Group(j.rows, terms)
+	events, quiet := make([]float64, len(cells.Members)), make([]float64, len(cells.Members))
+	for _, row := range j.rows {
+		events[cells.Of[row]] += j.events[row]
+		quiet[cells.Of[row]] += j.quiet[row]
+	}
+	theta := cells.Fit(events, quiet, nil, nil)
+	for cell, h := range cells.Hazards(theta) {
+		deviance += 2 * (quiet[cell]*h - events[cell]*math.Log(max(noisyor.Chance(h), 1e-300)))
+	}
+	hazards = make([][2]float64, len(roles))
+	for k, r := range roles {
+		if r == split {
+			hazards[k] = [2]float64{theta[first[k]], theta[first[k]+1]}
+		} else if r == tied && k > 0 {
+			hazards[k] = [2]float64{theta[first[k]], theta[first[k]]}
+		}
+	}
+	hazards[0][before] += theta[0]
+	hazards[0][after] += theta[0]
+	return hazards, deviance
+}
+
+// detect sets the hazards of m's conditions. Each starts with one in each log,
+// and the two are tied, weakest first, unless that raises the deviance by more
+// than z². A change is confirmed if like cases differ by z standard errors.
+// Each condition's z spreads the chance alpha over it and its rivals.
+func (s *study) detect(m *mechanism, alpha float64, mayAddParts bool) {
+	j := s.newJoint(m)
+	if len(j.rows) == 0 {
+		return
+	}
+	roles, nulls := make([]role, len(m.conditions)), make([]role, len(m.conditions))
+	z := make([]float64, len(m.conditions))
+	for k, c := range m.conditions {
+		z[k] = criticalValue(alpha / c.rivals)
+		if nulls[k] = tied; mayAddParts && s.namesNewState(c) {
+			nulls[k], z[k] = absent, criticalValue(alpha)
+		} else if t := s.tallies(m, k); t[before].Cases == 0 || t[after].Cases == 0 {
+			roles[k] = tied
+		}
+	}
+	hazards, deviance := j.fit(roles)
+	without := func(k int) ([][2]float64, float64) {
+		simpler := slices.Clone(roles)
+		simpler[k] = nulls[k]
+		return j.fit(simpler)
+	}
+	for _, part := range []float64{0.25, 1} {
+		var open []int
+		losses := make([]float64, len(roles))
+		for k, r := range roles {
+			if r == split {
+				open = append(open, k)
+				_, losses[k] = without(k)
+			}
+		}
+		slices.SortStableFunc(open, func(a, b int) int { return cmp.Compare(losses[a]-z[a]*z[a], losses[b]-z[b]*z[b]) })
+		for _, k := range open {
+			if h, d := without(k); d-deviance < part*z[k]*z[k] {
+				roles[k], hazards, deviance = nulls[k], h, d
+			}
+		}
+	}
+	for k, c := range m.conditions {
+		if c.hazards = hazards[k]; nulls[k] == absent {
+			c.hazards[before] = 0
+		}
+	}
+	for k, c := range m.conditions {
+		c.confirmed = roles[k] == split && (nulls[k] == absent || s.likeCasesDiffer(m, k) > z[k])
+	}
+}
+
+// criticalValue is that of a two-sided normal test.
+func criticalValue(alpha float64) float64 { return -distuv.UnitNormal.Quantile(alpha / 2) }
+
+// rivals counts, roughly, the conditions like c among which a search chose it.
+// One that only one log shows may have been chosen for a fluke of that log, which
+// would then pass for a change. One that both show needs no such allowance.
+func (s *study) rivals(c rca.Condition, found [2][]rca.Condition) float64 {
+	const cutsPerBound = 10
+	alike := func(other rca.Condition) bool {
+		return maps.EqualFunc(c.When, other.When, func(_, _ rca.Clause) bool { return true })
+	}
+	if slices.ContainsFunc(found[before], alike) && slices.ContainsFunc(found[after], alike) {
+		return 1
+	}
+	table := s.pair[after].Table
+	variables := float64(max(1, len(table.Names(logs.Factor))+len(table.Names(logs.Component))))
+	rivals := 1.0
+	for i := range len(c.When) {
+		rivals *= max(1, variables/float64(i+1))
+	}
+	for _, clause := range c.When {
+		for _, bound := range []*float64{clause.Above, clause.AtMost} {
+			if bound != nil {
+				rivals *= cutsPerBound
+			}
+		}
+	}
+	return rivals
+}
+
+// namesNewState reports whether c asks for a component, or a variant of one,
+// that the earlier log never ran.
+func (s *study) namesNewState(c *condition) bool {
+	for name, clause := range c.when {
+		if s.isComponent(name) && !slices.Contains(clause.States, logs.Skipped) && !slices.Contains(clause.States, rca.NotLogged) &&
+			!slices.Contains(s.meets(before, name, asChoice(clause)), 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// hazards adds up, for each log, those of the conditions that a unit meets.
+func (m *mechanism) hazards(u *unit) (sum [2]float64) {
+	for k, c := range m.conditions {
+		if u.patterns[m.index][k] == 1 {
+			sum[before] += c.hazards[before]
+			sum[after] += c.hazards[after]
+		}
+	}
+	return sum
+}
+
+// likeCasesDiffer is the evidence, in standard errors and with no model, that
+// cases which meet condition k moved the way its hazard did.
+func (s *study) likeCasesDiffer(m *mechanism, k int) float64 {
+	change := m.conditions[k].hazards[after] - m.conditions[k].hazards[before]
+	// A failure decides what runs after it, so failures are matched on inputs only.
+	counts := func(t trait) bool { return m.component == "" || ofInputs(t) }
+	var cases []observation
+	for _, u := range s.units {
+		if h := m.hazards(u); u.outcomes[m.index] != notAtRisk && u.patterns[m.index][k] == 1 && (h[after]-h[before])*change > 0 {
+			cases = append(cases, observation{u, u.patterns[m.index] + s.stratum(u, counts), u.side == after, u.outcomes[m.index] == event})
+		}
+	}
+	return math.Copysign(1, change) * mantelHaenszel(cases)
+}
+
+// tallies counts, in each log, the cases at risk that meet condition k.
+func (s *study) tallies(m *mechanism, k int) (t [2]Tally) {
+	for _, u := range s.units {
+		if u.outcomes[m.index] != notAtRisk && u.patterns[m.index][k] == 1 {
+			t[u.side].add(u.cases, u.outcomes[m.index] == event)
+		}
+	}
+	return t
+}

@@ -1,0 +1,223 @@
+package frame
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/logs"
+)
+
+// Options says what New must know beyond the table.
+type Options struct {
+	// Broken gives, by component, the invariants whose violation counts as a
+	// failure of that component.
+	Broken map[string][]*logs.Column
+	// Downstream reports whether a component is known to come after another. One
+	// that does, and fails, is never merged into a choice.
+	Downstream func(component string) bool
+}
+
+// A column is a variable with its codes while the frame is built.
+type column struct {
+	Variable
+	codes  []uint8
+	totals []float64
+}
+
+// New builds the frame of a table. Its rows and their order depend only on the
+// set of cases, never on their order in the log.
+func New(t *logs.Table, opts Options) *Frame {
+	f := &Frame{table: t, Cases: float64(t.Cases()), index: map[string]int{}}
+	var coders []coder
+	for _, c := range t.Columns() {
+		switch {
+		case c.Role() == logs.Invariant:
+		case c.Numeric():
+			coders = append(coders, numericCoders(t, c)...)
+		default:
+			coders = append(coders, nominalCoder(t, c, opts.Broken[c.Name()]))
+		}
+	}
+	reused := reusesInputs(t)
+	rows := f.collapse(hashRows(t, coders, reused))
+	f.Rows, f.Count = make([]int32, rows), make([]float64, rows)
+	for row := range f.Rows {
+		f.Rows[row] = int32(row)
+	}
+	for row, into := range f.RowOf {
+		f.Count[into] += float64(t.Count(row))
+	}
+	if reused {
+		f.numberInputs()
+	}
+
+	columns := make([]column, len(coders))
+	batch := 1 + len(coders)/64
+	parallel.For((len(coders)+batch-1)/batch, func(b int) {
+		buffer, scratch := make([]uint8, chunk), make([]int32, chunk)
+		for i := b * batch; i < min((b+1)*batch, len(coders)); i++ {
+			columns[i] = f.gather(coders[i], buffer, scratch)
+		}
+	})
+	for _, c := range coders {
+		if c.pooled {
+			f.Pooled = append(f.Pooled, c.variable.Name())
+		}
+	}
+	if columns = f.mergeChoices(mergeTwins(columns), opts.Downstream); reused {
+		columns = f.withInputs(columns)
+	}
+	f.finish(columns, opts.Broken)
+	return f
+}
+
+// Mix is the SplitMix64 finaliser. Sums of its values over distinct (variable,
+// state) pairs identify a row, as in Zobrist hashing: among ten million distinct
+// rows, the chance that any two collide is about 3 in a million.
+func Mix(variable, state int) uint64 {
+	x := (uint64(variable)<<32 | uint64(uint32(state)) + 1) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func hashRows(t *logs.Table, coders []coder, withInput bool) []uint64 {
+	hashes := make([]uint64, t.Rows())
+	parallel.For((len(hashes)+chunk-1)/chunk, func(n int) {
+		part := hashes[n*chunk : min((n+1)*chunk, len(hashes))]
+		codes, scratch := make([]uint8, len(part)), make([]int32, len(part))
+		var keys [noisyor.MaxStates]uint64
+		for v, c := range coders {
+			for state := range c.variable.Members[0].States {
+				keys[state] = Mix(v, state)
+			}
+			c.fill(codes, n*chunk, scratch)
+			for i, code := range codes {
+				part[i] += keys[code]
+			}
+		}
+		for i := 0; withInput && i < len(part); i++ {
+			part[i] += Mix(len(coders), t.Input(n*chunk+i))
+		}
+	})
+	return hashes
+}
+
+// collapse numbers the distinct hashes in rising order, and returns how many
+// there are.
+func (f *Frame) collapse(hashes []uint64) int {
+	var distinct []uint64
+	f.RowOf, distinct = Number(hashes)
+	type entry struct {
+		hash   uint64
+		number int32
+	}
+	sorted := make([]entry, len(distinct))
+	for i, hash := range distinct {
+		sorted[i] = entry{hash, int32(i)}
+	}
+	slices.SortFunc(sorted, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
+	rank := make([]int32, len(sorted))
+	for i, e := range sorted {
+		rank[e.number] = int32(i)
+	}
+	for row, number := range f.RowOf {
+		f.RowOf[row] = rank[number]
+	}
+	return len(distinct)
+}
+
+// Number numbers hashes in the order of their first appearance, and returns the
+// distinct ones. They are well mixed already, so they index an open table
+// directly, several times faster than a map.
+func Number(hashes []uint64) (numbers []int32, distinct []uint64) {
+	numbers = make([]int32, len(hashes))
+	slots := make([]int32, 64)
+	find := func(hash uint64) *int32 {
+		for at := hash; ; at++ {
+			if slot := &slots[at&uint64(len(slots)-1)]; *slot == 0 || distinct[*slot-1] == hash {
+				return slot
+			}
+		}
+	}
+	for i, hash := range hashes {
+		slot := find(hash)
+		if *slot == 0 {
+			distinct = append(distinct, hash)
+			*slot = int32(len(distinct))
+		}
+		numbers[i] = *slot - 1
+		if 2*len(distinct) > len(slots) {
+			slots = make([]int32, 4*len(slots))
+			for n, hash := range distinct {
+				*find(hash) = int32(n + 1)
+			}
+		}
+	}
+	return numbers, distinct
+}
+
+// gather codes one column for the frame's rows, and drops unused states.
+func (f *Frame) gather(c coder, buffer []uint8, scratch []int32) column {
+	out := column{Variable: c.variable, codes: make([]uint8, len(f.Count))}
+	for from := 0; from < len(f.RowOf); from += chunk {
+		part := f.RowOf[from:min(from+chunk, len(f.RowOf))]
+		c.fill(buffer[:len(part)], from, scratch)
+		for i, into := range part {
+			out.codes[into] = buffer[i]
+		}
+	}
+	labels := c.variable.Members[0].States
+	totals := f.countStates(out.codes, len(labels))
+	var renumber [noisyor.MaxStates]uint8
+	var used []string
+	gaps := false
+	for state, total := range totals {
+		if total > 0 {
+			gaps = gaps || state != len(used)
+			renumber[state] = uint8(len(used))
+			used, out.totals = append(used, labels[state]), append(out.totals, total)
+		}
+	}
+	for row := 0; gaps && row < len(out.codes); row++ {
+		out.codes[row] = renumber[out.codes[row]]
+	}
+	out.Members[0].States = used
+	return out
+}
+
+func (f *Frame) countStates(codes []uint8, states int) []float64 {
+	totals := make([]float64, states)
+	for row, code := range codes {
+		totals[code] += f.Count[row]
+	}
+	return totals
+}
+
+func (f *Frame) finish(columns []column, broken map[string][]*logs.Column) {
+	vars := make([]noisyor.Variable, len(columns))
+	f.Vars = make([]Variable, len(columns))
+	for v, c := range columns {
+		c.classify(c.totals)
+		f.Vars[v], f.totals = c.Variable, append(f.totals, c.totals)
+		vars[v] = noisyor.Variable{Codes: c.codes, States: len(c.totals), Unlikely: c.Unlogged, Blank: c.Unlogged, Lone: c.InputsOf != ""}
+		if c.Cuts != nil {
+			vars[v].Ordered = len(c.totals) - c.Unlogged.Len()
+		}
+		if !c.Factor {
+			vars[v].Class, vars[v].Unlikely = 1, c.Unlogged.Or(c.Skipped)
+		}
+		// Where a case ends early, an own invariant goes unchecked and so unbroken.
+		// Breaking it must not look like a protection.
+		if broken[c.Name()] != nil && c.Owner == nil && c.Failed.Len() > 0 {
+			vars[v].Mild, vars[v].Severe = c.Running, First(c.Failed)
+		}
+		for _, m := range c.Members {
+			f.index[m.Column] = v
+		}
+	}
+	f.Data = noisyor.NewData(vars, len(f.Count))
+	f.groupCoarsely()
+}

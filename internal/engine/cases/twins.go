@@ -1,0 +1,78 @@
+package frame
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/logs"
+)
+
+// mergeTwins makes one variable of components whose states correspond one to
+// one, with failed matching failed and skipped matching skipped. Those that are
+// never skipped join the others, unless these are skipped in different cases.
+func mergeTwins(columns []column) []column {
+	seed, alike := maphash.MakeSeed(), map[uint64][]int{}
+	var out []column
+	var shape []uint8
+	for _, c := range columns {
+		if c.Factor || len(c.totals) < 2 {
+			out = append(out, c)
+			continue
+		}
+		shape = c.shape(shape)
+		key := maphash.Bytes(seed, shape)
+		if i := slices.IndexFunc(alike[key], func(twin int) bool { return out[twin].firstSkipped() == c.firstSkipped() }); i >= 0 {
+			out[alike[key][i]].adopt(c)
+		} else {
+			alike[key], out = append(alike[key], len(out)), append(out, c)
+		}
+	}
+	for _, group := range alike {
+		if i := slices.IndexFunc(group, func(twin int) bool { return out[twin].firstSkipped() < 0 }); i >= 0 && len(group) == 2 {
+			out[group[1-i]].adopt(out[group[i]])
+			out[group[i]].Members = nil
+		}
+	}
+	return slices.DeleteFunc(out, func(c column) bool { return c.Members == nil })
+}
+
+// firstSkipped returns the first row in which a column is skipped, or −1.
+func (c column) firstSkipped() int {
+	skipped := slices.Index(c.Members[0].States, logs.Skipped)
+	if skipped < 0 {
+		return -1
+	}
+	return bytes.IndexByte(c.codes, byte(skipped))
+}
+
+// adopt takes over the members of a column of the same shape.
+func (c *column) adopt(twin column) {
+	for _, m := range twin.Members {
+		labels := make([]string, len(twin.totals))
+		for row, code := range c.codes {
+			labels[code] = m.States[twin.codes[row]]
+		}
+		c.Members = append(c.Members, Member{Name: m.Name, Column: m.Column, States: labels})
+	}
+}
+
+// shape recodes a column so that twins look alike: states other than failed and
+// not logged are numbered as they first appear.
+func (c column) shape(dst []uint8) []uint8 {
+	var code [noisyor.MaxStates]uint8
+	special := []string{logs.Failed, NotLogged}
+	for state, label := range c.Members[0].States {
+		code[state] = uint8(slices.Index(special, label) + 1)
+	}
+	dst, next := slices.Grow(dst[:0], len(c.codes))[:len(c.codes)], uint8(len(special))
+	for row, state := range c.codes {
+		if code[state] == 0 {
+			next++
+			code[state] = next
+		}
+		dst[row] = code[state]
+	}
+	return dst
+}

@@ -1,0 +1,200 @@
+// Package repair computes what repairing components does to the chance of a
+// violation, in a causal Bayesian network whose roots keep their joint
+// distribution from the log.
+//
+// A context is a weighted row of the log. It supplies every state that no
+// mechanism decides. The verdict is a noisy-OR over conditions.
+package repair
+
+import (
+	"math/bits"
+
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+)
+
+// Network is the structure of the model. Its numbers are Params.
+type Network struct {
+	Data *noisyor.Data
+	// Nodes holds the variables that a repair can change, parents first.
+	Nodes []Node
+	// Conditions holds the verdict's conditions.
+	Conditions []noisyor.Condition
+}
+
+// Node is the mechanism of one variable. First its state is chosen; then, if it
+// runs, it may fail.
+type Node struct {
+	Var int
+	// Needs must hold, or the component is in the state Skipped, come what may.
+	Needs   noisyor.Condition
+	Skipped int
+	// Exactly one of Rules holds, and chooses the state.
+	// If Rules is nil, the context's state stands.
+	Rules []Rule
+	// Causes is a noisy-OR for failing in one of the states Runs. If it is nil,
+	// the context's failures stand.
+	Causes []Cause
+	// Anchored ties the failures to the context's. A run fails if a noise, drawn
+	// from Exp(1), is below the hazard of its causes; anchored, that noise is drawn
+	// given what the context shows. This keeps ties between failures that the causes
+	// miss. It needs Rules to be nil, and at most MaxAnchored causes.
+	Anchored bool
+	Runs     noisyor.States
+	Failed   int
+	// Mended gives the state that each becomes when own failures stop.
+	Mended []int
+}
+
+// MaxAnchored is the most causes that an anchored node can have.
+const MaxAnchored = 32
+
+// Rule draws a state from chances of its own.
+type Rule struct {
+	When noisyor.Condition
+	// Drawn holds the states that have a chance. None of them is a failure.
+	Drawn noisyor.States
+	// Barred holds the states that a repair cannot impose under this rule.
+	Barred noisyor.States
+}
+
+// Cause is a condition of failure.
+type Cause struct {
+	When noisyor.Condition
+	// Inherited marks a cause that goes on when the component is repaired.
+	Inherited bool
+}
+
+// Params holds a network's numbers.
+type Params struct {
+	// Weights holds the weight of each context, on any scale.
+	Weights []float64
+	// Hazards holds the hazard of each of the verdict's conditions.
+	Hazards []float64
+	// Chances holds the chance of each state, by node and rule.
+	Chances [][][]float64
+	// Failure holds the hazard of each cause, by node.
+	Failure [][]float64
+}
+
+// Stay is the target of a repair that only stops own failures.
+const Stay = -1
+
+// Repair says how one node is repaired.
+type Repair struct {
+	// Players gives the player whose repair this is, by the context's state.
+	Players []int
+	// Targets gives, for each context, the state to hold it in, or Stay.
+	Targets []int16
+}
+
+// Plan sets up a game: who can repair what, in which contexts.
+type Plan struct {
+	// Rows holds each context's row of the data.
+	Rows []int32
+	// Repairs holds each node's repair, or nil.
+	Repairs []*Repair
+	Players int
+}
+
+// An entry is all that a context says about a node.
+type entry struct {
+	state, target int16
+	player        int32 // −1 for none
+	anchor        anchor
+}
+
+// An anchor is what a context shows of a node's noise: the causes that its run
+// met, as bits, and whether it failed. The zero value shows nothing.
+type anchor struct {
+	causes uint32
+	failed bool
+}
+
+// chance returns the chance of failing under a hazard, given those of the causes.
+func (a anchor) chance(hazard float64, causes []float64) float64 {
+	logged := 0.0
+	for rest := a.causes; rest != 0; rest &= rest - 1 {
+		logged += causes[bits.TrailingZeros32(rest)]
+	}
+	if a.failed && logged > 0 {
+		return noisyor.Chance(min(hazard, logged)) / noisyor.Chance(logged)
+	}
+	return noisyor.Chance(max(hazard-logged, 0))
+}
+
+func (n *Network) entry(plan Plan, node, context int) entry {
+	d, row := &n.Nodes[node], int(plan.Rows[context])
+	e := entry{state: int16(n.Data.Vars[d.Var].Codes[row]), target: Stay, player: -1}
+	if d.Anchored && d.Runs.Has(d.Mended[e.state]) {
+		e.anchor.failed = int(e.state) == d.Failed
+		for k, cause := range d.Causes {
+			if cause.When.Holds(n.Data.State(row)) {
+				e.anchor.causes |= 1 << k
+			}
+		}
+	}
+	if r := plan.Repairs[node]; r != nil {
+		e.target, e.player = r.Targets[context], int32(r.Players[e.state])
+	}
+	return e
+}
+
+// fixed reports whether a node always has its context's state.
+func (n *Network) fixed(plan Plan, node int) bool {
+	d := &n.Nodes[node]
+	return plan.Repairs[node] == nil && d.Needs == nil && d.Rules == nil && d.Causes == nil
+}
+
+// drawn stands for a state that the rule's chances decide.
+const drawn = -1
+
+// choose returns the state chosen under a rule, which is −1 if there is none.
+func (d *Node) choose(e entry, rule int, repaired bool) int {
+	switch {
+	case repaired && e.target != Stay && (rule < 0 || !d.Rules[rule].Barred.Has(int(e.target))):
+		return int(e.target)
+	case rule >= 0:
+		return drawn
+	case repaired || d.Causes != nil:
+		return d.Mended[e.state]
+	}
+	return int(e.state)
+}
+
+// Values holds the answers of a game, as chances of a violation.
+type Values struct {
+	// Rate is the chance with no repair, and Background that with all.
+	Rate, Background float64
+	// Influence holds the players' Shapley values, and Alone what each one's
+	// repair removes on its own.
+	Influence, Alone []float64
+	// Error holds the standard error of sampled values, and 0 for exact ones.
+	Error []float64
+}
+
+// Game is v(S) = P(violation) − P(violation | the players in S repaired). It is
+// safe for concurrent use.
+type Game interface {
+	// Values solves the game.
+	Values(p Params) Values
+	// Rough solves it faster. Its error is nearly the same for like Params, so
+	// it serves for differences.
+	Rough(p Params) Values
+	// Gains returns the chance of a violation with some players repaired, and
+	// what each player's repair takes off it, given the others'.
+	Gains(p Params, repaired []bool) (rate float64, gains []float64)
+	// Cost estimates the steps of Rough.
+	Cost() int
+}
+
+// maxEdges bounds the size of an exact diagram.
+const maxEdges = 1_500_000
+
+// Compile prepares a game. It is exact where that is affordable, and sampled
+// elsewhere, by the contexts' given weights.
+func (n *Network) Compile(plan Plan, weights []float64) Game {
+	if d := n.diagram(plan, maxEdges); d != nil {
+		return d
+	}
+	return n.sampler(plan, weights)
+}

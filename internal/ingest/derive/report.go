@@ -1,0 +1,141 @@
+package derive
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/logs"
+)
+
+// Composite says how often the composite invariant and each part held.
+type Composite struct {
+	Name    string `json:"name"`
+	Checked int64  `json:"checked"`
+	Held    int64  `json:"held"`
+	// Parts is sorted upstream first.
+	Parts []Part `json:"parts"`
+	// FirstBreaks holds the violated cases, in the order of the log.
+	FirstBreaks []Break `json:"first_breaks"`
+}
+
+// Part counts the cases by what became of one part. Counted is Held plus First,
+// and adds up to all cases with the four counts after it.
+type Part struct {
+	Component  string   `json:"component"`
+	Invariants []string `json:"invariants"`
+	Counted    int64    `json:"counted"`
+	Held       int64    `json:"held"`
+	// First counts the cases where it broke and nothing upstream did, and Masked
+	// those where something upstream did.
+	First          int64 `json:"first_to_break"`
+	Masked         int64 `json:"masked"`
+	Skipped        int64 `json:"skipped"`
+	AllowedFailure int64 `json:"allowed_failure"`
+	NotChecked     int64 `json:"not_checked"`
+}
+
+// Break names the first part to break in a case: several, if none of them is
+// upstream of another.
+type Break struct {
+	// Case is nil for a case without an id.
+	Case  *string  `json:"case"`
+	Count int64    `json:"count"`
+	Parts []string `json:"parts"`
+	row   int
+}
+
+// count adds one row, and returns the composite's verdict on it. That is unknown
+// if no part counts.
+func (c *Composite) count(t *logs.Table, row int, fates []fate) truth {
+	n := t.Count(row)
+	var first []string
+	for i, f := range fates {
+		p := &c.Parts[i]
+		*[...]*int64{held: &p.Held, broke: &p.First, notChecked: &p.NotChecked, skipped: &p.Skipped, allowedFailure: &p.AllowedFailure, masked: &p.Masked}[f] += n
+		p.Counted = p.Held + p.First
+		if f == broke {
+			first = append(first, p.Component)
+		}
+	}
+	switch {
+	case first != nil:
+		b := Break{Count: n, Parts: first, row: row}
+		if id := t.CaseID(row); id != "" {
+			b.Case = &id
+		}
+		c.Checked, c.FirstBreaks = c.Checked+n, append(c.FirstBreaks, b)
+		return no
+	case slices.Contains(fates, notChecked), !slices.Contains(fates, held):
+		return unknown
+	}
+	c.Checked, c.Held = c.Checked+n, c.Held+n
+	return yes
+}
+
+// FirstBroken names the first parts to break in a row. c may be nil.
+func (c *Composite) FirstBroken(row int) []string {
+	if c == nil {
+		return nil
+	}
+	if i, found := slices.BinarySearchFunc(c.FirstBreaks, row, func(b Break, row int) int { return b.row - row }); found {
+		return c.FirstBreaks[i].Parts
+	}
+	return nil
+}
+
+// Heading says how often the composite held.
+func (c *Composite) Heading() string {
+	if c.Checked == 0 {
+		return c.Name + ", part by part: it was checked in no case"
+	}
+	return fmt.Sprintf("%s, part by part: it held in %s of %s (%s)", c.Name, wording.Count(c.Held), wording.Counted(c.Checked, "case"), share(c.Held, c.Checked))
+}
+
+// Answer names the parts that most often broke first.
+func (c *Composite) Answer() string {
+	parts := slices.DeleteFunc(slices.Clone(c.Parts), func(p Part) bool { return p.First == 0 })
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.First, a.First) })
+	var counts []string
+	for _, p := range parts {
+		counts = append(counts, p.Component+" in "+wording.Counted(p.First, "case"))
+	}
+	return "The first part to break was " + wording.List(counts, "and", 3) + "."
+}
+
+func share(part, whole int64) string {
+	if whole == 0 {
+		return ""
+	}
+	return wording.Percent(float64(part)/float64(whole), 1)
+}
+
+// Table has a row for each part.
+func (c *Composite) Table() page.Table {
+	t := page.Table{Columns: []page.Column{
+		page.Left("part"), page.Left("invariants"), page.Right("counted"), page.Right("held"),
+		page.Right("first to break"), page.Left("did not count"),
+	}}
+	for _, p := range c.Parts {
+		var reasons []string
+		for i, n := range []int64{p.Masked, p.Skipped, p.AllowedFailure, p.NotChecked} {
+			if n > 0 {
+				reasons = append(reasons, wording.Count(n)+[]string{" broken upstream", " skipped", " allowed to fail", " not checked"}[i])
+			}
+		}
+		t.Add(p.Component, strings.Join(p.Invariants, ", "), wording.Count(p.Counted), share(p.Held, p.Counted), wording.Count(p.First), strings.Join(reasons, ", "))
+	}
+	return t
+}
+
+// WriteText prints the heading and the table.
+func (c *Composite) WriteText(w io.Writer) error {
+	var p page.Page
+	p.Heading(c.Heading())
+	p.Table(c.Table())
+	return p.WriteText(w, page.TerminalOf(w))
+}

@@ -1,0 +1,175 @@
+package draw
+
+import (
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+)
+
+const (
+	margin     = 16
+	leastWidth = 680
+	// nameColumns is the longest name that is drawn whole.
+	nameColumns = 44
+)
+
+var (
+	titleFont = typeface{16, true}
+	nameFont  = typeface{14, true}
+	smallFont = typeface{12, false}
+	blameFont = typeface{12, true}
+)
+
+// scene is a picture as shapes and labels.
+type scene struct {
+	size   point
+	groups []group
+}
+
+// group is a node, an arrow or a part of the legend.
+type group struct {
+	node     *Node
+	from, to *Node
+	shapes   []shape
+	labels   []label
+}
+
+// label is one line of text. Its place is the start of its baseline or, if it
+// is centred, the middle.
+type label struct {
+	text    string
+	at      point
+	font    typeface
+	colour  paint
+	centred bool
+}
+
+func compose(p *Picture) (*scene, error) {
+	sizes := make([]point, len(p.Nodes))
+	for i, n := range p.Nodes {
+		sizes[i] = nodeSize(n)
+	}
+	l, err := place(p, sizes)
+	if err != nil {
+		return nil, err
+	}
+	s := &scene{size: point{max(leastWidth, l.size.x+2*margin), margin}}
+	s.paragraph(p.Title, titleFont, ink)
+	s.graph(p, l, sizes)
+	s.legend(p)
+	s.paragraph(p.Caption, smallFont, muted)
+	return s, nil
+}
+
+func shortName(n Node) string { return wording.Shorten(wording.Line(n.Name), nameColumns) }
+
+func nodeSize(n Node) point {
+	size := point{max(nameFont.measure(shortName(n)), smallFont.measure(n.Detail))*1.05 + 28, 46}
+	if n.Detail == "" {
+		size.y = 32
+	}
+	return size
+}
+
+// paragraph adds wrapped text at the foot of the scene.
+func (s *scene) paragraph(text string, font typeface, colour paint) {
+	if text == "" {
+		return
+	}
+	var g group
+	for _, line := range font.wrap(wording.Line(text), (s.size.x-2*margin)/1.05) {
+		g.labels = append(g.labels, label{text: line, at: point{margin, s.size.y + font.size}, font: font, colour: colour})
+		s.size.y += 1.4 * font.size
+	}
+	s.size.y += margin
+	s.groups = append(s.groups, g)
+}
+
+func (s *scene) graph(p *Picture, l layout, sizes []point) {
+	origin := point{(s.size.x - l.size.x) / 2, s.size.y}
+	// Blamed arrows are drawn over the others.
+	for _, blamed := range []bool{false, true} {
+		for i, a := range p.Arrows {
+			if a.blamed() != blamed {
+				continue
+			}
+			colour, width := p.stroke(a)
+			g := group{from: &p.Nodes[a.From], to: &p.Nodes[a.To], shapes: arrow(moved(l.routes[i].curve, origin), a.TwoHeaded, colour, width)}
+			if blamed {
+				// The number sits on its arrow, since beside it could be read as a neighbour's.
+				text, at := wording.Rounded(a.Blame), nearest(l.routes[i].curve, l.routes[i].label).plus(origin)
+				g.shapes = append(g.shapes, shape{curve: roundedBox(at, point{blameFont.measure(text) + 12, 18}, 9), fill: paper, stroke: blame, width: 1})
+				g.labels = []label{{text, at.plus(point{0, 4}), blameFont, blame, true}}
+			}
+			s.groups = append(s.groups, g)
+		}
+	}
+	for i := range p.Nodes {
+		s.groups = append(s.groups, nodeGroup(&p.Nodes[i], l.centres[i].plus(origin), sizes[i]))
+	}
+	s.size.y += l.size.y + 1.5*margin
+}
+
+func nodeGroup(n *Node, centre, size point) group {
+	g := group{node: n, shapes: outline(*n, centre, size)}
+	strong, weak := ink, muted
+	if n.Suspect {
+		strong, weak = onBlame, onBlame
+	}
+	g.labels = []label{{shortName(*n), centre.plus(point{0, 5}), nameFont, strong, true}}
+	if n.Detail != "" {
+		g.labels[0].at.y -= 8
+		g.labels = append(g.labels, label{n.Detail, centre.plus(point{0, 13}), smallFont, weak, true})
+	}
+	return g
+}
+
+// key is one entry of the legend, which is shown if the picture uses it.
+type key struct {
+	used    bool
+	meaning string
+	sample  func(centre point) []shape
+}
+
+func keys(p *Picture) []key {
+	node := func(like Node, meaning string) key {
+		used := slices.ContainsFunc(p.Nodes, func(n Node) bool { return n.Kind == like.Kind && (n.Suspect || !like.Suspect) })
+		return key{used, meaning, func(c point) []shape { return outline(like, c, point{28, 16}) }}
+	}
+	line := func(like Arrow, colour paint, width float64, meaning string) key {
+		used := slices.ContainsFunc(p.Arrows, func(a Arrow) bool { return a.TwoHeaded == like.TwoHeaded && a.blamed() == like.blamed() })
+		return key{used, meaning, func(c point) []shape {
+			return arrow(polyline(c.minus(point{15, 0}), c.plus(point{15, 0})), like.TwoHeaded, colour, width)
+		}}
+	}
+	return []key{
+		node(Node{Kind: Factor}, "factor"),
+		node(Node{Kind: Component}, "component"),
+		node(Node{Kind: Invariant}, "invariant"),
+		node(Node{Kind: Hidden}, "not logged"),
+		node(Node{Kind: Component, Suspect: true, Share: 0.3}, "suspect (darker: more of the blame)"),
+		line(Arrow{Blame: 1}, blame, 3, "violations blamed on this path (thicker: more)"),
+		line(Arrow{}, wire, 1, "affects"),
+		line(Arrow{TwoHeaded: true}, wire, 1, "vary together, order unknown"),
+	}
+}
+
+func (s *scene) legend(p *Picture) {
+	const sample, lineHeight = 38, 24
+	x := float64(margin)
+	for _, k := range keys(p) {
+		if !k.used {
+			continue
+		}
+		width := sample + smallFont.measure(k.meaning)*1.05
+		if x+width > s.size.x-margin {
+			x, s.size.y = margin, s.size.y+lineHeight
+		}
+		s.groups = append(s.groups, group{
+			shapes: k.sample(point{x + 15, s.size.y + 8}),
+			labels: []label{{text: k.meaning, at: point{x + sample, s.size.y + 12}, font: smallFont, colour: muted}},
+		})
+		x += width + 16
+	}
+	s.size.y += lineHeight + 6
+}

@@ -1,0 +1,220 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/rca"
+)
+
+// answer is what a reader must know first: one sentence, and what qualifies it.
+type answer struct {
+	Lead string
+	More []string
+}
+
+func (a *answer) add(format string, args ...any) {
+	a.More = append(a.More, fmt.Sprintf(format, args...))
+}
+
+// tally completes "mirror: …".
+func tally(inv *rca.Invariant) string {
+	switch {
+	case inv.Checked == 0:
+		return "never checked"
+	case inv.Checked == 1 && inv.Violations == 0:
+		return "held in the only case"
+	case inv.Checked == 1:
+		return "violated in the only case"
+	case inv.Violations == 0:
+		return "held in all " + wording.Counted(inv.Checked, "case")
+	}
+	return fmt.Sprintf("violated in %s of %s (%s)",
+		wording.Count(inv.Violations), wording.Counted(inv.Checked, "case"), wording.Percent(inv.Rate, 1))
+}
+
+// answerFor says what to do about a violated invariant.
+func answerFor(res *rca.Result, inv *rca.Invariant) answer {
+	if c := firstFix(inv); c != nil {
+		a := advice(inv, c)
+		a.tradeOff(res, c.Component)
+		a.caution(res.Warnings, c.Component, inv.Name)
+		return a
+	}
+	switch {
+	case inv.Checked == 1:
+		return answer{"One case cannot show a cause.",
+			[]string{"Log more cases, among them some in which the invariant holds."}}
+	case inv.Violations == inv.Checked:
+		return alwaysViolated(res)
+	case len(inv.Ranking) == 0:
+		return answer{"The log names no component, so none can be blamed.", factorHint(inv)}
+	case len(having(inv, rca.Unclear)) > 0:
+		return lead(res, inv)
+	}
+	a := answer{"No component that varies in this log accounts for a tenth of them.", factorHint(inv)}
+	if fixed := having(inv, rca.Unassessable); len(fixed) > 0 {
+		a.add("The cause may be in what never varied (%s), or in something that is not logged.", wording.List(names(fixed), "or", 3))
+	} else if len(a.More) == 0 {
+		a.add("They are random, or come from many small effects or from something that is not logged.")
+	}
+	return a
+}
+
+func alwaysViolated(res *rca.Result) answer {
+	a := answer{"Every case is violated, so the log cannot show a cause.",
+		[]string{"Check the invariant itself and how its verdicts were read. If both are right, add cases in which it holds."}}
+	var constant []string
+	for _, o := range res.Ranking {
+		if o.Rank == 1 && o.Status == rca.Unassessable {
+			constant = append(constant, o.Component)
+		}
+	}
+	if len(constant) > 0 {
+		a.add("A single cause would be something that never varied, such as %s.", wording.List(constant, "or", short.leads))
+	}
+	return a
+}
+
+// firstFix is the first step of the fix order, or nil.
+func firstFix(inv *rca.Invariant) *rca.Component {
+	if len(inv.FixOrder) > 0 {
+		return componentOf(inv, inv.FixOrder[0].Component)
+	}
+	if suspects := having(inv, rca.Suspect); len(suspects) > 0 {
+		return suspects[0]
+	}
+	return nil
+}
+
+const asVariant = "That is the gain if every variant of %s worked as well as %s."
+
+func fixFirst(name string, sameAs []string, protective bool, effect string) answer {
+	subject := wording.List(append([]string{name}, sameAs...), "or", 3)
+	a := answer{Lead: fmt.Sprintf("%s %s first: %s.", verb(protective), subject, effect)}
+	if len(sameAs) > 0 {
+		a.add("The log cannot tell them apart: run them separately to see which it is.")
+	}
+	return a
+}
+
+func advice(inv *rca.Invariant, c *rca.Component) answer {
+	a := fixFirst(c.Component, c.SameAs, c.Protective, gain(inv, c))
+	if isVariant(c.Baseline) && c.BaselineBy == nil {
+		a.add(asVariant, c.Component, *c.Baseline)
+	}
+	if top := &inv.Ranking[0]; top.Rank < c.Rank && top.Status == rca.Suspect {
+		if value(top.FixAlone) > value(c.FixAlone)+0.5/float64(inv.Checked) {
+			a.add("%s has a larger share of the blame, but only for %s.", top.Component, top.BlamedFor)
+		} else {
+			a.add("%s has a larger share of the blame, but fixing it alone removes %s.", top.Component, compared(inv, top, c))
+		}
+	}
+	if n := len(inv.FixOrder); n > 1 && value(c.FixAlone) < (inv.ModelRate-inv.FixOrder[n-1].Left)/10 {
+		a.add("No single fix does much: follow the fix order.")
+	}
+	if len(inv.Conditions) > 0 && onlyEnded(inv, c.Component) {
+		a.add("These violations stopped before the log's end, so %s may be fixed already.", c.Component)
+	}
+	return a
+}
+
+func verb(protective bool) string {
+	if protective {
+		return "Turn on"
+	}
+	return "Fix"
+}
+
+// gain says what repairing c alone would do.
+func gain(inv *rca.Invariant, c *rca.Component) string {
+	n := int64(math.Round(cases(inv, value(c.FixAlone))))
+	if n <= 0 {
+		return "it is to blame, though that alone would remove no violations"
+	}
+	s := "about " + wording.Counted(n, "violation") + " would go away"
+	if c.FixAloneInterval != nil {
+		s += " (" + span(inv, *c.FixAloneInterval) + ")"
+	}
+	return s
+}
+
+func compared(inv *rca.Invariant, c, with *rca.Component) string {
+	n := wording.Rounded(cases(inv, value(c.FixAlone)))
+	if n == wording.Rounded(cases(inv, value(with.FixAlone))) {
+		return "no more"
+	}
+	return "only about " + n
+}
+
+// onlyEnded reports whether every condition that names the component has ended.
+func onlyEnded(inv *rca.Invariant, name string) bool {
+	named := false
+	for _, cond := range inv.Conditions {
+		if _, ok := cond.When[name]; ok {
+			if !cond.Ended {
+				return false
+			}
+			named = true
+		}
+	}
+	return named
+}
+
+// lead is the answer when the log orders the components but convicts none.
+func lead(res *rca.Result, inv *rca.Invariant) answer {
+	open := leads(inv)
+	if c := open[0]; len(c.SameAs) > 0 && value(c.Influence) > 0 && value(c.FixAloneInterval)[0] > 0 {
+		either := wording.List(append([]string{c.Component}, c.SameAs...), "or", 3)
+		return answer{"The cause is " + either + ": with the right one fixed, " + gain(inv, c) + ".",
+			[]string{"Too few cases tell them apart, so none is a suspect yet: run them separately to see which it is."}}
+	}
+	if len(inv.Factors) > 0 && inv.Factors[0].Effect > inv.Rate/3 {
+		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ", not to a component.", factorHint(inv)}
+	}
+	best := slices.DeleteFunc(slices.Clone(open), func(c *rca.Component) bool { return c.Rank > open[0].Rank })
+	a := bestLead(names(best), len(open))
+	if more := open[0].MoreCases; more != nil {
+		a.add("About %s would tell.", wording.Counted(*more, "more case"))
+	}
+	a.More = append(a.More, factorHint(inv)...)
+	a.caution(res.Warnings, open[0].Component, inv.Name)
+	return a
+}
+
+// bestLead names the components that tie for the first place among so many.
+func bestLead(best []string, among int) answer {
+	const unsure = "the log cannot tell which component is to blame."
+	switch {
+	case len(best) == 1:
+		return answer{"No suspect yet. The best lead is " + best[0] + ".", []string{"That is only a lead: " + unsure}}
+	case len(best) < among && len(best) <= 3:
+		return answer{"No suspect yet. The best leads are " + wording.List(best, "and", 3) + ".", []string{"Each is only a lead: " + unsure}}
+	}
+	return answer{Lead: "No suspect: " + unsure}
+}
+
+// leads lists the components that are not cleared, best first.
+func leads(inv *rca.Invariant) []*rca.Component {
+	var list []*rca.Component
+	for i := range inv.Ranking {
+		if inv.Ranking[i].Status != rca.Cleared {
+			list = append(list, &inv.Ranking[i])
+		}
+	}
+	return list
+}
+
+func factorHint(inv *rca.Invariant) []string {
+	if len(inv.Factors) == 0 {
+		return nil
+	}
+	f := inv.Factors[0]
+	n := wording.Rounded(cases(inv, f.Effect))
+	if f.Factor == "time" && f.Best.States == nil {
+		return []string{fmt.Sprintf("The rate changed over time, which accounts for about %s of the violations: it is lowest when time is %s. Look at what changed then.", n, f.Best)}
+	}
+	return []string{fmt.Sprintf("About %s of the violations would go away if %s were always %s.", n, f.Factor, f.Best)}
+}

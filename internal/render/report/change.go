@@ -1,0 +1,219 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/ask/compare"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/logs"
+	"github.com/mtcause/mtcause/rca"
+)
+
+// Comparison lays out the comparison of two logs.
+func Comparison(res *compare.Result, tables ...*logs.Table) *page.Page {
+	p := &page.Page{}
+	p.Answer(comparisonVerdict(res))
+	p.Sentence(comparisonCaution(res))
+	invariants := slices.Clone(res.Invariants)
+	slices.SortStableFunc(invariants, func(a, b compare.Invariant) int {
+		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)))
+	})
+	moved := slices.IndexFunc(invariants, func(inv compare.Invariant) bool { return urgency(inv) == 0 })
+	if moved < 0 {
+		moved = len(invariants)
+	}
+	detailed, _ := first(invariants[:moved], short.rows)
+	for _, inv := range detailed {
+		changeSection(p, inv, tables)
+	}
+	if rest := invariants[len(detailed):]; len(rest) > 0 {
+		if len(detailed) == moved {
+			p.Heading("No clear change")
+		} else {
+			p.Heading("The other invariants")
+		}
+		changeTable(p, rest)
+	}
+	warn(p, res.Warnings, short.warnings)
+	return p
+}
+
+// urgency is 3 for a regression, 2 for other changed behaviour, 1 for a clear
+// change of rate, and otherwise 0.
+func urgency(inv compare.Invariant) int {
+	switch {
+	case inv.Regression:
+		return 3
+	case len(inv.Components) > 0:
+		return 2
+	case inv.Interval[0] > 0 || inv.Interval[1] < 0:
+		return 1
+	}
+	return 0
+}
+
+// comparisonVerdict says in a sentence what regressed and what got better.
+func comparisonVerdict(res *compare.Result) string {
+	worse, better := Regressed(res), movers(res, -1)
+	_, apart := res.Warning(compare.NoOverlap)
+	switch {
+	case res.Regression && better != "":
+		return "Regression in " + worse + ". Better: " + better + "."
+	case res.Regression:
+		return "Regression in " + worse + "."
+	case apart:
+		return "The logs' inputs differ too much to tell whether anything regressed; see the warning."
+	case better != "":
+		return "No regression. Better: " + better + "."
+	case slices.ContainsFunc(res.Invariants, func(inv compare.Invariant) bool { return urgency(inv) > 0 }):
+		return "No regression: rates moved because of " + otherCause(res) + ". The logs show no component behaving differently."
+	}
+	return "No regression, and no clear change."
+}
+
+// comparisonCaution repeats, for one who reads only the verdict, the reasons why
+// a regression may have gone unseen.
+func comparisonCaution(res *compare.Result) string {
+	var found []string
+	for _, doubt := range [][2]string{
+		{compare.NewlyViolated, "an invariant is violated for the first time"},
+		{compare.NotChecked, "an invariant is no longer checked"},
+		{compare.FewerCases, "the second log has far fewer cases"},
+	} {
+		if _, ok := res.Warning(doubt[0]); ok {
+			found = append(found, doubt[1])
+		}
+	}
+	if len(found) == 0 {
+		return ""
+	}
+	return cautionSentence(found)
+}
+
+// The parts of a change that are not behaviour.
+const (
+	otherInputs = "a different mix of inputs"
+	otherUse    = "different use of components"
+	unexplained = "chance, or what is not logged"
+)
+
+// otherCause names the largest of them.
+func otherCause(res *compare.Result) string {
+	var inputs, use, rest float64
+	for _, inv := range res.Invariants {
+		if urgency(inv) > 0 {
+			inputs, use, rest = inputs+math.Abs(inv.Inputs), use+math.Abs(inv.Use), rest+math.Abs(inv.Unexplained)
+		}
+	}
+	switch max(inputs, use, rest) {
+	case inputs:
+		return otherInputs
+	case use:
+		return otherUse
+	}
+	return unexplained
+}
+
+// Regressed names the components whose behaviour got worse.
+func Regressed(res *compare.Result) string { return movers(res, 1) }
+
+// movers names the components whose behaviour moved the rates in a direction,
+// most first, each with its invariants.
+func movers(res *compare.Result, direction float64) string {
+	where, size := map[string][]string{}, map[string]float64{}
+	for _, inv := range res.Invariants {
+		for _, part := range inv.Components {
+			if n := direction * part.Change * float64(inv.After.Cases); n >= 0.5 {
+				name := value(part.Component)
+				where[name], size[name] = append(where[name], inv.Name), size[name]+n
+			}
+		}
+	}
+	list := slices.Sorted(maps.Keys(where))
+	slices.SortStableFunc(list, func(a, b string) int { return cmp.Compare(size[b], size[a]) })
+	for i, name := range list {
+		list[i] = cmp.Or(name, "a part that the logs cannot name") + " (" + wording.List(where[name], "and", 3) + ")"
+	}
+	return wording.List(list, "and", 4)
+}
+
+func pointsSpan(iv rca.Interval) string {
+	return wording.Points(iv[0]) + " to " + wording.Points(iv[1])
+}
+
+func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
+	p.Heading(fmt.Sprintf("%s: %s → %s violated, %s points (%s)", inv.Name,
+		wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1), wording.Points(inv.Change), pointsSpan(inv.Interval)))
+	p.Sentence(fmt.Sprintf("%s before, %s after.", ofCases(inv.Before), ofCases(inv.After)))
+	t := page.Table{Columns: []page.Column{page.Left("because of"), page.Right("points"), page.Left("")}}
+	parts, more := first(inv.Components, short.rows)
+	for _, part := range parts {
+		what, verdict := "behaviour of no named component", "better"
+		if part.Component != nil {
+			what = "behaviour of " + *part.Component
+		}
+		if part.Change > 0 {
+			verdict = "regression"
+		}
+		t.Add(what, wording.Points(part.Change), verdict)
+	}
+	if more > 0 {
+		t.Add("behaviour of "+wording.Counted(more, "more component"), "", "")
+	}
+	t.Add(otherInputs, wording.Points(inv.Inputs), "")
+	t.Add(otherUse, wording.Points(inv.Use), "")
+	t.Add(unexplained, wording.Points(inv.Unexplained), "")
+	p.Table(t)
+
+	t = page.Table{Columns: []page.Column{page.Left("condition"), page.Left("change"), page.Right("before"), page.Right("after")}}
+	conditions, more := first(inv.Conditions, short.conditions)
+	for _, c := range conditions {
+		what := "violated"
+		if c.FailureOf != nil {
+			what = *c.FailureOf + " fails"
+		}
+		if len(c.When) > 0 {
+			what += " when " + words.condition(rca.Condition{When: c.When})
+		} else {
+			what += ", over all cases"
+		}
+		t.Add(what, string(c.Status), rateOf(c.Before), rateOf(c.After))
+	}
+	p.Table(t)
+	if more > 0 {
+		p.Note("and " + wording.Counted(more, "more condition") + "; --format json lists them all")
+	}
+}
+
+func ofCases(t compare.Tally) string {
+	return wording.Count(t.Events) + " of " + wording.Counted(t.Cases, "case")
+}
+
+func rateOf(t compare.Tally) string {
+	if t.Cases == 0 {
+		return "no cases"
+	}
+	return wholePercent(t.Rate) + " of " + wording.Count(t.Cases)
+}
+
+func changeTable(p *page.Page, invariants []compare.Invariant) {
+	t := page.Table{Columns: []page.Column{page.Left("invariant"), page.Right("before"), page.Right("after"),
+		page.Right("points"), page.Right("95% interval"), page.Left("")}}
+	listed, more := first(invariants, short.listed)
+	for _, inv := range listed {
+		verdict := ""
+		if inv.Regression {
+			verdict = "regression"
+		}
+		t.Add(inv.Name, wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1), wording.Points(inv.Change), pointsSpan(inv.Interval), verdict)
+	}
+	p.Table(t)
+	if more > 0 {
+		p.Note("and " + wording.Counted(more, "more invariant") + "; --format json lists them all")
+	}
+}

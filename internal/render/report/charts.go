@@ -1,0 +1,209 @@
+package report
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/draw"
+	"github.com/mtcause/mtcause/rca"
+)
+
+// panel is one invariant's part of each section of the web page.
+type panel struct {
+	finding
+	ID string
+	// Extra marks a panel that scripts hide until its invariant is chosen.
+	Extra bool
+}
+
+// extent places a mark along an axis, in percent of its length.
+type extent struct{ Start, Length float64 }
+
+// axis maps the values from low to high onto 0 to 100.
+type axis struct{ low, high float64 }
+
+func (a axis) extent(x, y float64) extent {
+	at := func(v float64) float64 {
+		return math.Round(1000*min(1, max(0, (v-a.low)/max(a.high-a.low, 1e-12)))) / 10
+	}
+	start, end := at(min(x, y)), at(max(x, y))
+	return extent{start, math.Round(10*(end-start)) / 10}
+}
+
+// bar is a row of an invariant's ranking.
+type bar struct {
+	*rca.Component
+	Zero, Value, Whisker extent
+	// Range is the interval of the share, and Gain the fix alone.
+	Range, Gain, GainRange, Best, Remark string
+}
+
+func (p panel) Tally() string { return p.tally() }
+
+// Bars draws each row's share and its interval on one axis.
+func (p panel) Bars() []bar {
+	var scale axis
+	for _, c := range p.Rows {
+		iv := value(c.Interval)
+		scale.low = max(-p.Rate, min(scale.low, iv[0], value(c.Influence)))
+		scale.high = max(scale.high, min(iv[1], p.Rate), value(c.Influence))
+	}
+	var bars []bar
+	for _, c := range p.Rows {
+		b := bar{Component: c, Remark: p.Remark(c), Zero: scale.extent(0, 0), Value: scale.extent(0, value(c.Influence))}
+		if iv := c.Interval; iv != nil {
+			b.Whisker = scale.extent(iv[0], iv[1])
+			b.Range = between(100*max(-1, iv[0]/p.Rate), 100*min(1, iv[1]/p.Rate)) + "%"
+		}
+		if c.Status == rca.Suspect {
+			b.Gain = wording.Rounded(cases(p.Invariant, value(c.FixAlone)))
+			b.GainRange = optional(c.FixAloneInterval, func(iv rca.Interval) string { return span(p.Invariant, iv) })
+			if isVariant(c.Baseline) && c.BaselineBy == nil {
+				b.Best = *c.Baseline
+			}
+		}
+		bars = append(bars, b)
+	}
+	return bars
+}
+
+// overallBar is a row of the ranking over all invariants.
+type overallBar struct {
+	rca.Overall
+	Value              extent
+	Share, Gain, Where string
+}
+
+func overallBars(res *rca.Result, broken []*rca.Invariant) (bars []overallBar, more int) {
+	if !contrasts(broken) {
+		return nil, 0
+	}
+	rows, more := first(overallRows(res), long.leads)
+	total, where, gains := float64(totalViolations(res)), suspectIn(broken), fixAlone(res, broken)
+	for _, o := range rows {
+		b := overallBar{Overall: o, Where: wording.List(where[o.Component], "and", 3)}
+		if n := value(o.Violations); o.Status == rca.Suspect {
+			b.Value = axis{0, value(rows[0].Violations)}.extent(0, n)
+			b.Share, b.Gain = wholePercent(n/total), gains[o.Component]
+		}
+		bars = append(bars, b)
+	}
+	return bars, more
+}
+
+// stair is the violations left after a step of the fix order, and those that
+// the step removed. The first stair has no component: it is the present.
+type stair struct {
+	Component, Verb    string
+	Left, Gone         string
+	LeftSize, GoneSize float64
+}
+
+// Stairs draws the fix order. Those past the eighth step are left out.
+func (p panel) Stairs() []stair {
+	before := float64(p.Violations)
+	scale := axis{0, before}
+	stairs := []stair{{Left: wording.Count(p.Violations), LeftSize: 100}}
+	steps, _ := first(p.Steps, 8)
+	for i, step := range steps {
+		left := min(p.left(i), before)
+		stairs = append(stairs, stair{
+			Component: step.Component, Verb: verb(value(componentOf(p.Invariant, step.Component)).Protective),
+			Left: wording.Rounded(left), Gone: wording.Rounded(before - left),
+			LeftSize: scale.extent(0, left).Length, GoneSize: scale.extent(left, before).Length,
+		})
+		before = left
+	}
+	return stairs
+}
+
+func (p panel) MoreStairs() int { return len(p.Steps) + 1 - len(p.Stairs()) }
+
+// conditionRow is a condition, with the JSON list of the variables in it.
+type conditionRow struct {
+	rca.Condition
+	Names string
+}
+
+func (p panel) ConditionRows() ([]conditionRow, error) {
+	var rows []conditionRow
+	conditions, _ := first(p.Conditions, long.conditions)
+	for _, cond := range conditions {
+		variables := slices.Sorted(maps.Keys(cond.When))
+		for i, name := range variables {
+			variables[i] = wording.Line(name)
+		}
+		list, err := json.Marshal(variables)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, conditionRow{cond, string(list)})
+	}
+	return rows, nil
+}
+
+func (p panel) MoreConditions() int { return max(0, len(p.Conditions)-long.conditions) }
+
+func (p panel) FactorTable() *Section {
+	if len(p.Factors) == 0 {
+		return nil
+	}
+	return &Section{Table: p.factorTable(long)}
+}
+
+// Confounded reports whether a component's raw difference misleads.
+func (p panel) Confounded(c *rca.Component) bool { return confounded(p.Invariant, c) }
+
+func (p panel) CrossChecks() []*rca.Component { return p.crossChecked(max(len(p.Rows), long.leads)) }
+
+// heatRow is a component's share of each invariant's violations.
+type heatRow struct {
+	Component string
+	Cells     []heatCell
+}
+
+// heatCell has a Shade from 1 to 4 if it is a suspect's.
+type heatCell struct {
+	Invariant, Text string
+	Status          rca.Status
+	Shade           int
+}
+
+// heatMap has rows for the suspects of the given invariants and, while they are
+// few, for other components.
+func heatMap(res *rca.Result, invariants []*rca.Invariant) []heatRow {
+	var suspects, others []heatRow
+	where := suspectIn(invariants)
+	for _, o := range res.Ranking {
+		if len(where[o.Component]) > 0 {
+			suspects = append(suspects, heatRow{Component: o.Component})
+		} else if len(others) < long.leads {
+			others = append(others, heatRow{Component: o.Component})
+		}
+	}
+	rows, _ := first(append(suspects, others...), min(long.detailed, max(len(suspects), long.leads)))
+	for i := range rows {
+		for _, inv := range invariants {
+			rows[i].Cells = append(rows[i].Cells, newHeatCell(inv.Name, value(componentOf(inv, rows[i].Component))))
+		}
+	}
+	return rows
+}
+
+func newHeatCell(invariant string, c rca.Component) heatCell {
+	cell := heatCell{Invariant: invariant, Status: c.Status}
+	switch c.Status {
+	case rca.Suspect:
+		cell.Text, cell.Shade = wholePercent(value(c.Share)), 1+draw.Shade(value(c.Share))
+	case rca.Unclear:
+		cell.Text = "?"
+	case rca.Cleared:
+		cell.Text = "·"
+	default:
+		cell.Text = "–"
+	}
+	return cell
+}

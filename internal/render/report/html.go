@@ -1,0 +1,149 @@
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/rca"
+)
+
+var (
+	//go:embed web/report.html
+	pageTemplate string
+	//go:embed web/report.css
+	pageStyle string
+	//go:embed web/report.js
+	pageScript string
+)
+
+// shownAtOnce is how many invariants a page with scripts shows until one is
+// chosen.
+const shownAtOnce = 3
+
+// webPage is what the template reads.
+type webPage struct {
+	Report
+	Answer     answer
+	Summary    string
+	Overall    []overallBar
+	MoreRanked int
+	Panels     []panel
+	// Others lists the violated invariants without a panel.
+	Others     page.Table
+	MoreOthers int
+	Unviolated []string
+	SVG        template.HTML
+	Heat       []heatRow
+	Warnings   []rca.Warning
+	MoreWarned int
+
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
+
+	// anchors holds the id of the card of each component that the page links.
+	anchors map[string]string
+}
+
+// WriteHTML writes one self-contained page.
+func (r Report) WriteHTML(w io.Writer) error {
+	broken := violated(r.Result)
+	hash := sha256.Sum256([]byte(pageScript))
+	p := &webPage{
+		Report: r, Answer: overallAnswer(r.Result), Summary: summary(r.Result), Unviolated: unviolated(r.Result, long),
+		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+		anchors: map[string]string{},
+	}
+	p.Warnings, p.MoreWarned = first(variedFirst(r.Result.Warnings), long.warnings)
+	detailed, _ := first(broken, long.detailed)
+	for i, inv := range detailed {
+		p.Panels = append(p.Panels, panel{finding: r.finding(inv, long), ID: "invariant-" + strconv.Itoa(i), Extra: i >= shownAtOnce})
+	}
+	others, more := first(broken[len(detailed):], long.listed)
+	p.Others, p.MoreOthers = invariantTable(others), more
+	if len(broken) > 1 {
+		p.Overall, p.MoreRanked = overallBars(r.Result, broken)
+		p.Heat = heatMap(r.Result, detailed)
+	}
+	if err := p.drawGraph(); err != nil {
+		return err
+	}
+	t, err := template.New("report").Funcs(p.functions()).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, p)
+}
+
+func (p *webPage) drawGraph() error {
+	if len(p.Panels) == 0 {
+		return nil
+	}
+	picture := p.Picture()
+	picture.Title = ""
+	for _, n := range picture.Nodes {
+		p.link(n.Name)
+	}
+	var svg strings.Builder
+	err := picture.WriteSVG(&svg)
+	p.SVG = template.HTML(svg.String())
+	return err
+}
+
+func (p *webPage) functions() template.FuncMap {
+	return template.FuncMap{
+		"text":       wording.Line,
+		"link":       p.link,
+		"count":      wording.Count[int64],
+		"number":     wording.Count[int],
+		"percent":    wholePercent,
+		"points":     wording.Points,
+		"degree":     degree,
+		"describe":   p.words().condition,
+		"rate":       rate,
+		"status":     statusWords,
+		"contrasted": p.words().contrasted,
+		"adjustment": adjustment,
+		"isCaution":  isCaution,
+		"numeric":    func(c page.Column) bool { return c.Style == page.Numbers },
+		"list":       func(items []string) string { return wording.Line(strings.Join(items, ", ")) },
+	}
+}
+
+// HasSuspects reports whether any invariant shown has one.
+func (p *webPage) HasSuspects() bool {
+	return slices.ContainsFunc(p.Panels, func(f panel) bool { return firstFix(f.Invariant) != nil })
+}
+
+// HasExamples is false if conditions lack examples, as when cases have no ids.
+func (p *webPage) HasExamples() bool {
+	return slices.ContainsFunc(p.Panels, func(f panel) bool {
+		return len(f.Conditions) == 0 || len(f.Conditions[0].Examples) > 0
+	})
+}
+
+// link is a component's name, and the id of its card.
+type link struct{ Name, ID string }
+
+func (p *webPage) link(name string) link {
+	if p.anchors[name] == "" {
+		p.anchors[name] = "component-" + strconv.Itoa(len(p.anchors))
+	}
+	return link{wording.Line(name), p.anchors[name]}
+}
+
+func summary(res *rca.Result) string {
+	return strings.Join([]string{
+		wording.Counted(totalViolations(res), "violation") + " in " + wording.Counted(res.Cases, "case"),
+		wording.Counted(len(res.Ranking), "component"),
+		wording.Counted(len(res.Invariants), "invariant"),
+	}, " · ")
+}

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/rca"
+)
+
+// note adds a remark under a finding's ranking.
+func (f *finding) note(format string, args ...any) {
+	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
+}
+
+func (f *finding) noteSuspects(lim limits) {
+	if n := cases(f.Invariant, f.Background); n >= 0.5 {
+		f.note("no component's fault: about %s (%s) would be left with every component fixed",
+			wording.Rounded(n), wording.Percent(min(1, f.Background/f.Rate), 0))
+	}
+	grouped := map[string]bool{}
+	for _, c := range f.Rows {
+		if len(c.SameAs) > 0 && !grouped[c.Component] {
+			f.note("%s cannot be told from %s in this log, so they share the blame", c.Component, wording.List(c.SameAs, "and", lim.names))
+			for _, name := range c.SameAs {
+				grouped[name] = true
+			}
+		}
+		if c.BaselineBy != nil {
+			f.note("%s is best %s", c.Component, bestState(c))
+		}
+		if when := f.words.failsWhen(c); when != "" {
+			f.note("%s fails by itself %s", c.Component, when)
+		}
+		if d := c.Difference; confounded(f.Invariant, c) {
+			f.note("%s distorts the plain comparison for %s: %s", *d.Confounder, c.Component, rawAndAdjusted(d))
+		}
+	}
+}
+
+// noteOthers lists, by status, the components that have no row.
+func (f *finding) noteOthers(lim limits) {
+	others := func(status rca.Status) []*rca.Component {
+		return slices.DeleteFunc(having(f.Invariant, status), func(c *rca.Component) bool { return slices.Contains(f.Rows, c) })
+	}
+	list := func(label string, components []*rca.Component, tail string) {
+		if len(components) > 0 {
+			f.note("%s: %s%s", label, wording.List(names(components), "and", lim.names), tail)
+		}
+	}
+	unclear, cleared := others(rca.Unclear), others(rca.Cleared)
+	list("more suspects", others(rca.Suspect), "")
+	list("unclear", unclear, casesNeeded(unclear))
+	list("cleared", cleared, "")
+	f.noteFramed(cleared, lim)
+	f.noteDegrees(slices.Concat(unclear, cleared), lim)
+	list("never varied, so cannot be judged", others(rca.Unassessable), "")
+}
+
+// casesNeeded says how many more cases would decide some unclear components.
+func casesNeeded(unclear []*rca.Component) string {
+	var needs []int64
+	for _, c := range unclear {
+		if c.MoreCases != nil {
+			needs = append(needs, *c.MoreCases)
+		}
+	}
+	if len(needs) == 0 {
+		return ""
+	}
+	amount, whom := wording.Counted(slices.Max(needs), "more case"), ""
+	if least := slices.Min(needs); least < slices.Max(needs) {
+		amount = wording.Count(least) + " to " + amount
+	}
+	if len(needs) < len(unclear) {
+		whom = " for " + wording.Count(len(needs)) + " of them"
+	}
+	return " (about " + amount + " would tell" + whom + ")"
+}
+
+// noteDegrees names those that make violations larger, if not more frequent.
+func (f *finding) noteDegrees(components []*rca.Component, lim limits) {
+	var parts []string
+	for _, c := range components {
+		if part := value(c.DegreeInfluence); part > 0 && part >= value(f.MeanDegree)/10 {
+			parts = append(parts, c.Component+" ("+degree(part)+")")
+		}
+	}
+	if len(parts) > 0 {
+		f.note("no suspect, but adding to the mean degree: %s", wording.List(parts, "and", lim.names))
+	}
+}
+
+// noteFramed names the cleared components that look guilty, by confounder.
+func (f *finding) noteFramed(cleared []*rca.Component, lim limits) {
+	framed := map[string][]*rca.Component{}
+	var confounders []string
+	for _, c := range cleared {
+		if f.Remark(c) != "" {
+			by := *c.Difference.Confounder
+			if framed[by] = append(framed[by], c); len(framed[by]) == 1 {
+				confounders = append(confounders, by)
+			}
+		}
+	}
+	confounders, more := first(confounders, lim.leads)
+	for _, by := range confounders {
+		if group := framed[by]; len(group) == 1 {
+			f.note("%s %s", group[0].Component, f.Remark(group[0]))
+		} else {
+			f.note("%s look guilty only because of %s (the first: %s)", wording.List(names(group), "and", lim.leads), by, rawAndAdjusted(group[0].Difference))
+		}
+	}
+	if more > 0 {
+		f.note("others look guilty only because of %s", wording.Counted(more, "more confounder"))
+	}
+}

@@ -1,0 +1,279 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/rca"
+)
+
+// Page lays the report out for a terminal or for Markdown.
+func (r Report) Page() *page.Page {
+	lim := short
+	if r.All {
+		lim = unlimited
+	}
+	p := &page.Page{}
+	broken := violated(r.Result)
+	if len(broken) != 1 {
+		say(p, overallAnswer(r.Result))
+		overallTable(p, r.Result, broken, lim)
+	}
+	detailed, _ := first(broken, lim.detailed)
+	for _, inv := range detailed {
+		r.finding(inv, lim).section(p, lim, r.All)
+	}
+	otherInvariants(p, broken[len(detailed):], lim)
+	if r.Composite != nil {
+		p.Heading(r.Composite.Heading)
+		p.Table(r.Composite.Table)
+	}
+	for _, line := range unviolated(r.Result, lim) {
+		p.Sentence(line)
+	}
+	warn(p, r.Result.Warnings, lim.warnings)
+	p.Sentence(r.Verdicts())
+	return p
+}
+
+// Verdicts says how the verdicts were read, unless the log's words speak for
+// themselves.
+func (r Report) Verdicts() string {
+	obvious := strings.NewReplacer(`"violated" as violated`, "", `"held" as held`, "")
+	if rest := obvious.Replace(r.Result.Verdicts); rest != r.Result.Verdicts && strings.Trim(rest, " ,.") == "Verdicts: read" {
+		return ""
+	}
+	return r.Result.Verdicts
+}
+
+func say(p *page.Page, a answer) {
+	p.Answer(a.Lead)
+	p.Sentence(strings.Join(a.More, " "))
+}
+
+// warn adds at most limit warnings, and counts the rest.
+func warn(p *page.Page, warnings []rca.Warning, limit int) {
+	shown, more := first(variedFirst(warnings), limit)
+	for _, w := range shown {
+		p.Warning(w.Message)
+	}
+	if more > 0 {
+		p.Warning(wording.Count(more) + " more; --format json lists them all")
+	}
+}
+
+// variedFirst puts the first warning of each code before all others, so that
+// many of one kind cannot hide another.
+func variedFirst(warnings []rca.Warning) []rca.Warning {
+	var firsts, rest []rca.Warning
+	seen := map[string]bool{}
+	for _, w := range warnings {
+		if seen[w.Code] {
+			rest = append(rest, w)
+		} else {
+			firsts, seen[w.Code] = append(firsts, w), true
+		}
+	}
+	return append(firsts, rest...)
+}
+
+func noteMore(p *page.Page, n int, noun string) {
+	if n > 0 {
+		p.Note("and " + wording.Counted(n, "more "+noun) + "; --all shows them")
+	}
+}
+
+func overallTable(p *page.Page, res *rca.Result, broken []*rca.Invariant, lim limits) {
+	if !contrasts(broken) {
+		return
+	}
+	rows, limit := overallRows(res), lim.leads
+	if len(rows) > 0 && rows[0].Status == rca.Suspect {
+		limit = lim.rows
+	}
+	rows, more := first(rows, limit)
+	total, where, gains := float64(totalViolations(res)), suspectIn(broken), fixAlone(res, broken)
+	t := page.Table{Columns: []page.Column{page.Right(""), page.Left("component"), page.Right("share"),
+		{Style: page.Bars}, page.Right("fix alone"), page.Left("suspect for"), page.Left("status")}}
+	for _, o := range rows {
+		rank, n := wording.Count(o.Rank), value(o.Violations)
+		if o.Status != rca.Suspect {
+			t.Add(rank, o.Component, "", "", "", wording.List(where[o.Component], "and", 3), statusWords(o.Status))
+			continue
+		}
+		t.Add(rank, o.Component, wholePercent(n/total), page.Bar(n/total), gains[o.Component], wording.List(where[o.Component], "and", 3), "")
+	}
+	p.Table(t)
+	noteMore(p, more, "component")
+}
+
+// suspectIn maps a component to the invariants for which it is a suspect.
+func suspectIn(broken []*rca.Invariant) map[string][]string {
+	where := map[string][]string{}
+	for _, inv := range broken {
+		for _, c := range having(inv, rca.Suspect) {
+			where[c.Component] = append(where[c.Component], inv.Name)
+		}
+	}
+	return where
+}
+
+func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
+	p.Heading(f.Name + ": " + f.tally())
+	say(p, f.Answer)
+	if f.OnlyLeads {
+		p.Table(f.leadTable())
+	} else {
+		p.Table(f.suspectTable(lim))
+	}
+	if len(f.Steps) > 1 {
+		p.Note("fix order: " + f.fixOrder(lim))
+	}
+	for _, note := range f.Notes {
+		p.Note(note)
+	}
+	conditions, more := first(f.Conditions, lim.conditions)
+	p.Table(f.conditionTable(conditions))
+	noteMore(p, more, "condition")
+	p.Table(f.factorTable(lim))
+	if crossCheck {
+		p.Table(f.crossCheckTable())
+	}
+}
+
+func (f finding) tally() string {
+	if f.MeanDegree != nil {
+		return tally(f.Invariant) + ", mean degree " + degree(*f.MeanDegree)
+	}
+	return tally(f.Invariant)
+}
+
+func (f finding) suspectTable(lim limits) page.Table {
+	t := page.Table{Columns: []page.Column{page.Right(""), page.Left("component"), page.Right("share"), {Style: page.Bars},
+		page.Right("fix alone"), page.Right("degree"), page.Left("best as"), page.Left("blamed for")}}
+	for _, c := range f.Rows {
+		best := ""
+		if isVariant(c.Baseline) && c.BaselineBy == nil {
+			best = *c.Baseline
+		}
+		t.Add(wording.Count(c.Rank), c.Component, optional(c.Share, wholePercent), page.Bar(value(c.Share)),
+			wording.Rounded(cases(f.Invariant, value(c.FixAlone))), optional(c.DegreeInfluence, degree), best, mainReasons(c.BlamedFor, lim.reasons))
+	}
+	return t
+}
+
+// mainReasons keeps the reasons for blame that fit width columns, and at least
+// the first. The table of conditions has them all.
+func mainReasons(blamedFor string, width int) string {
+	reasons := strings.Split(blamedFor, "; ")
+	n := len(reasons)
+	for n > 1 && wording.Width(strings.Join(reasons[:n], "; ")) > width {
+		n--
+	}
+	if n == len(reasons) {
+		return blamedFor
+	}
+	return strings.Join(reasons[:n], "; ") + "; and more"
+}
+
+func (f finding) leadTable() page.Table {
+	t := page.Table{Columns: []page.Column{page.Right(""), page.Left("lead"), page.Left("violation rate"), page.Right("cases needed")}}
+	for _, c := range f.Rows {
+		t.Add(wording.Count(f.Place(c)), c.Component, f.Evidence(c), optional(c.MoreCases, wording.Count))
+	}
+	return t
+}
+
+func (f finding) fixOrder(lim limits) string {
+	steps, more := first(f.Steps, lim.rows)
+	var parts []string
+	for i, step := range steps {
+		parts = append(parts, fmt.Sprintf("%s (%s left)", f.action(step), wording.Rounded(f.left(i))))
+	}
+	if more > 0 {
+		parts = append(parts, wording.Count(more)+" more")
+	}
+	return strings.Join(parts, ", then ")
+}
+
+// action names a step, and marks one that is no fix.
+func (f finding) action(step rca.Step) string {
+	if value(componentOf(f.Invariant, step.Component)).Protective {
+		return "turn on " + step.Component
+	}
+	return step.Component
+}
+
+func (f finding) conditionTable(conditions []rca.Condition) page.Table {
+	t := page.Table{Columns: []page.Column{page.Left("violated when"), page.Right("cases"), page.Right("violated"), page.Right("by itself"), page.Left("for example")}}
+	for _, cond := range conditions {
+		examples, _ := first(cond.Examples, 2)
+		t.Add(f.words.condition(cond), wording.Count(cond.Cases), wholePercent(rate(cond)), wholePercent(cond.Probability), strings.Join(examples, ", "))
+	}
+	return t
+}
+
+func (f finding) factorTable(lim limits) page.Table {
+	t := page.Table{Columns: []page.Column{page.Left("factor (not blamed)"), page.Left("if it were always"), page.Right("would go away")}}
+	factors, more := first(f.Factors, lim.rows)
+	for _, factor := range factors {
+		t.Add(factor.Factor, factor.Best.String(), wording.Rounded(cases(f.Invariant, factor.Effect)))
+	}
+	if more > 0 {
+		t.Add("and "+wording.Count(more)+" more", "", "")
+	}
+	return t
+}
+
+func (f finding) crossCheckTable() page.Table {
+	t := page.Table{Columns: []page.Column{page.Left("cross-check"), page.Left("when"), page.Right("raw"), page.Right("adjusted"), page.Left("adjusted for")}}
+	for _, c := range f.crossChecked(len(f.Ranking)) {
+		d := *c.Difference
+		t.Add(c.Component, f.words.contrasted(c), wording.Points(d.Raw), optional(d.Adjusted, wording.Points), adjustment(c))
+	}
+	return t
+}
+
+// otherInvariants gives a line to each violated invariant without a section.
+func otherInvariants(p *page.Page, rest []*rca.Invariant, lim limits) {
+	if len(rest) == 0 {
+		return
+	}
+	p.Heading(wording.Counted(len(rest), "more violated invariant") + "; --all gives each in full")
+	listed, more := first(rest, lim.listed)
+	p.Table(invariantTable(listed))
+	noteMore(p, more, "invariant")
+}
+
+func invariantTable(list []*rca.Invariant) page.Table {
+	t := page.Table{Columns: []page.Column{page.Left("invariant"), page.Right("violations"), page.Right("rate"), page.Left("first"), page.Right("would go away")}}
+	for _, inv := range list {
+		todo, gone := "no suspect", ""
+		if c := firstFix(inv); c != nil {
+			todo, gone = strings.ToLower(verb(c.Protective))+" "+c.Component, wording.Rounded(cases(inv, value(c.FixAlone)))
+		}
+		t.Add(inv.Name, wording.Count(inv.Violations), wording.Percent(inv.Rate, 1), todo, gone)
+	}
+	return t
+}
+
+// unviolated names the invariants that always held, and those never checked.
+func unviolated(res *rca.Result, lim limits) []string {
+	var held, unchecked, lines []string
+	for i := range res.Invariants {
+		if inv := &res.Invariants[i]; inv.Checked == 0 {
+			unchecked = append(unchecked, inv.Name)
+		} else if inv.Violations == 0 {
+			held = append(held, inv.Name+" ("+wording.Counted(inv.Checked, "case")+")")
+		}
+	}
+	if len(held) > 0 {
+		lines = append(lines, "Never violated: "+wording.List(held, "and", lim.names)+".")
+	}
+	if len(unchecked) > 0 {
+		lines = append(lines, "Never checked: "+wording.List(unchecked, "and", lim.names)+".")
+	}
+	return lines
+}
