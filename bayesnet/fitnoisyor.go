@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
@@ -55,17 +56,17 @@ func (d *Data) noisyORProblem(columns map[string]*Column, names []string, event 
 	if len(rows) == 0 {
 		return p, fmt.Errorf("no case has a state in every column")
 	}
-	variables := make([]noisyor.Variable, len(names))
+	variables := make([]coded.Variable, len(names))
 	for i, name := range names {
 		c := columns[name]
-		if len(c.States) > noisyor.MaxStates {
-			return p, fmt.Errorf("column %q has %d states, past the limit of %d", name, len(c.States), noisyor.MaxStates)
+		if len(c.States) > coded.MaxStates {
+			return p, fmt.Errorf("column %q has %d states, past the limit of %d", name, len(c.States), coded.MaxStates)
 		}
-		variables[i] = noisyor.Variable{States: len(c.States), Codes: make([]uint8, len(rows))}
+		variables[i] = coded.Variable{States: len(c.States), Codes: make([]uint8, len(rows))}
 		for j, row := range rows {
 			variables[i].Codes[j] = uint8(c.Codes[row])
 		}
 	}
-	p.Data = noisyor.NewData(variables, len(rows))
+	p.Data = coded.NewData(variables, len(rows))
 	return p, nil
 }

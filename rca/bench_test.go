@@ -5,7 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -15,7 +16,7 @@ func BenchmarkShapley100(b *testing.B) {
 	const components, rows = 100, 2000
 	rng := rand.New(rand.NewPCG(1, 1))
 	var network repair.Network
-	var vars []noisyor.Variable
+	var vars []coded.Variable
 	plan, params := repair.Plan{Players: components}, repair.Params{Weights: slices.Repeat([]float64{1}, rows)}
 	for row := range int32(rows) {
 		plan.Rows = append(plan.Rows, row)
@@ -25,15 +26,15 @@ func BenchmarkShapley100(b *testing.B) {
 		for row := range codes {
 			codes[row] = uint8(rng.IntN(2))
 		}
-		vars, network.Nodes = append(vars, noisyor.Variable{Codes: codes, States: 2}), append(network.Nodes, repair.Node{Var: v, Mended: []int{0, 1}})
+		vars, network.Nodes = append(vars, coded.Variable{Codes: codes, States: 2}), append(network.Nodes, repair.Node{Var: v, Mended: []int{0, 1}})
 		plan.Repairs = append(plan.Repairs, &repair.Repair{Players: []int{v, v}, Targets: make([]int16, rows)})
 		if slices.Contains([]int{0, 1, 3}, v%6) {
 			network.Conditions, params.Hazards = append(network.Conditions, nil), append(params.Hazards, 0.01+0.05*rng.Float64())
 		}
 		last := &network.Conditions[len(network.Conditions)-1]
-		*last = last.With(noisyor.Literal{Var: v, States: noisyor.Only(1)})
+		*last = last.With(coded.Literal{Var: v, States: coded.Only(1)})
 	}
-	network.Data = noisyor.NewData(vars, rows)
+	network.Data = coded.NewData(vars, rows)
 	for b.Loop() {
 		if v := network.Compile(plan, params.Weights).Values(params); slices.Min(v.Influence) <= 0 || slices.Max(v.Error) > 0 {
 			b.Fatalf("the values are not all exact and positive: %+v", v)

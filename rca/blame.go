@@ -7,7 +7,10 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
+
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
@@ -19,7 +22,7 @@ func protective(s *study.Study, f *study.Finding) bool {
 	if f.Own > 0 || b.Stay || b.Per != nil || !variable.Running.Has(b.State) || variable.Owner != nil || s.FreeStates(f.Var).And(variable.Skipped).Len() == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(s.Model.Literals(f.Var), func(states noisyor.States) bool {
+	return !slices.ContainsFunc(s.Model.Literals(f.Var), func(states coded.States) bool {
 		return !states.Has(b.State) && states.Minus(variable.Skipped.Or(variable.Unlogged)).Len() > 0
 	})
 }
@@ -81,7 +84,7 @@ func blamedFor(s *study.Study, f *study.Finding, m frame.Member) string {
 	return strings.Join(texts, "; ")
 }
 
-func optionStates(v *frame.Variable, option int) (states noisyor.States) {
+func optionStates(v *frame.Variable, option int) (states coded.States) {
 	for state, owner := range v.Owner {
 		if owner == option {
 			states.Add(state)
@@ -91,9 +94,9 @@ func optionStates(v *frame.Variable, option int) (states noisyor.States) {
 }
 
 // doing names some states of a component as an activity: "running", "being v2".
-func doing(s *study.Study, v int, m frame.Member, states noisyor.States) string {
+func doing(s *study.Study, v int, m frame.Member, states coded.States) string {
 	variable := &s.Vars[v]
-	if s.Broken(noisyor.Literal{Var: v, States: states}) && s.FreeStates(v).And(variable.Skipped).Len() == 0 {
+	if s.Broken(coded.Literal{Var: v, States: states}) && s.FreeStates(v).And(variable.Skipped).Len() == 0 {
 		return "failing"
 	}
 	if logged := states.Minus(variable.Unlogged); logged.Len() > 0 {
@@ -114,7 +117,7 @@ func doing(s *study.Study, v int, m frame.Member, states noisyor.States) string 
 }
 
 // circumstances words the rest of a condition: " with glasses when lighting is dark".
-func circumstances(s *study.Study, rest noisyor.Condition) string {
+func circumstances(s *study.Study, rest coded.Condition) string {
 	var with, without, when []string
 	for _, l := range rest {
 		variable := &s.Vars[l.Var]

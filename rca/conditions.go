@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
+
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
@@ -23,7 +26,7 @@ const (
 func (a *analysis) conditions(s *study.Study, fit *noisyor.Fit, keep func(k int) bool, invariant *logs.Column) []Condition {
 	type weighed struct {
 		Condition
-		literals  noisyor.Condition
+		literals  coded.Condition
 		explained float64
 	}
 	var all []weighed
@@ -61,7 +64,7 @@ func (a *analysis) conditions(s *study.Study, fit *noisyor.Fit, keep func(k int)
 }
 
 // ofInputs reports whether a condition only says that some inputs are harder.
-func ofInputs(s *study.Study, c noisyor.Condition) bool {
+func ofInputs(s *study.Study, c coded.Condition) bool {
 	return len(c) > 0 && s.Vars[c[0].Var].InputsOf != ""
 }
 
@@ -103,21 +106,21 @@ func (a *analysis) examples(s *study.Study, rows []int32, invariant *logs.Column
 
 // splitChoices rewrites a condition as disjoint ones, each of which names one
 // option of every choice, since the log has a column for each option.
-func splitChoices(s *study.Study, c noisyor.Condition) []noisyor.Condition {
-	all := []noisyor.Condition{c}
+func splitChoices(s *study.Study, c coded.Condition) []coded.Condition {
+	all := []coded.Condition{c}
 	for _, l := range c {
 		owner := s.Vars[l.Var].Owner
 		if owner == nil {
 			continue
 		}
-		byOption := map[int]noisyor.States{}
+		byOption := map[int]coded.States{}
 		for state := range l.States.All() {
-			byOption[owner[state]] = byOption[owner[state]].Or(noisyor.Only(state))
+			byOption[owner[state]] = byOption[owner[state]].Or(coded.Only(state))
 		}
-		var split []noisyor.Condition
+		var split []coded.Condition
 		for _, option := range slices.Sorted(maps.Keys(byOption)) {
 			for _, part := range all {
-				split = append(split, part.With(noisyor.Literal{Var: l.Var, States: byOption[option]}))
+				split = append(split, part.With(coded.Literal{Var: l.Var, States: byOption[option]}))
 			}
 		}
 		all = split
@@ -126,7 +129,7 @@ func splitChoices(s *study.Study, c noisyor.Condition) []noisyor.Condition {
 }
 
 // condition names the states of a condition that splitChoices returned.
-func condition(s *study.Study, c noisyor.Condition, hazard float64) Condition {
+func condition(s *study.Study, c coded.Condition, hazard float64) Condition {
 	out := Condition{When: map[string]Clause{}, Probability: round(noisyor.Chance(hazard)), Examples: []string{}}
 	for _, l := range c {
 		variable := &s.Vars[l.Var]
@@ -144,7 +147,7 @@ func condition(s *study.Study, c noisyor.Condition, hazard float64) Condition {
 
 // literalMembers returns the members that run in some states of a choice, and
 // all members of any other variable.
-func literalMembers(v *frame.Variable, states noisyor.States) []frame.Member {
+func literalMembers(v *frame.Variable, states coded.States) []frame.Member {
 	if v.Owner == nil {
 		return v.Members
 	}
@@ -158,7 +161,7 @@ func literalMembers(v *frame.Variable, states noisyor.States) []frame.Member {
 	})
 }
 
-func clause(v *frame.Variable, m frame.Member, states noisyor.States) Clause {
+func clause(v *frame.Variable, m frame.Member, states coded.States) Clause {
 	list := slices.Collect(states.All())
 	if v.Cuts == nil || v.Unlogged.Has(list[0]) {
 		var labels []string

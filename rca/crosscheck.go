@@ -9,8 +9,10 @@ import (
 	"github.com/mtcause/mtcause/dsep"
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 )
 
@@ -19,7 +21,7 @@ import (
 func (a *analysis) graph() *dag.Graph {
 	var arrows [][2]string
 	var anchors []int
-	point := func(s *study.Study, conditions []noisyor.Condition, to string) {
+	point := func(s *study.Study, conditions []coded.Condition, to string) {
 		for _, c := range conditions {
 			for _, l := range c {
 				members := literalMembers(&s.Vars[l.Var], l.States)
@@ -85,9 +87,9 @@ func crossCheck(ctx context.Context, s *study.Study, g *dag.Graph, inv *Invarian
 }
 
 // blamedStates returns the states that a component's difference is about.
-func blamedStates(s *study.Study, f *study.Finding) noisyor.States {
+func blamedStates(s *study.Study, f *study.Finding) coded.States {
 	variable := &s.Vars[f.Var]
-	seen := noisyor.Span(0, s.Data.Vars[f.Var].States).Minus(variable.Unlogged)
+	seen := coded.Span(0, s.Data.Vars[f.Var].States).Minus(variable.Unlogged)
 	switch {
 	case variable.Owner != nil:
 		return optionStates(variable, f.Option)
@@ -96,7 +98,7 @@ func blamedStates(s *study.Study, f *study.Finding) noisyor.States {
 	case f.Influence <= 0 && variable.Skipped.And(seen).Len() > 0:
 		return seen.Minus(variable.Skipped)
 	}
-	return seen.Minus(noisyor.Only(f.Baseline.State))
+	return seen.Minus(coded.Only(f.Baseline.State))
 }
 
 // A contrast is a difference of rates with its standard error.
@@ -130,7 +132,7 @@ func difference(s *study.Study, c *Component) bool {
 	states := blamedStates(s, f)
 	var whole counts
 	whole[1].cases, whole[1].violations = s.Counts(v, states)
-	whole[0].cases, whole[0].violations = s.Counts(v, noisyor.Span(0, noisyor.MaxStates).Minus(states.Or(variable.Unlogged)))
+	whole[0].cases, whole[0].violations = s.Counts(v, coded.Span(0, coded.MaxStates).Minus(states.Or(variable.Unlogged)))
 	raw, ok := pool([]counts{whole})
 	if !ok {
 		return false
@@ -159,7 +161,7 @@ func difference(s *study.Study, c *Component) bool {
 	return c.Status == Suspect && simple && excess.value+3*excess.stdErr < f.AloneInterval[0]/2
 }
 
-func stratified(s *study.Study, v int, states noisyor.States, set []string) (contrast, bool) {
+func stratified(s *study.Study, v int, states coded.States, set []string) (contrast, bool) {
 	var vars []int
 	for _, name := range set {
 		if u, ok := s.Find(name); ok {
@@ -182,7 +184,7 @@ func stratified(s *study.Study, v int, states noisyor.States, set []string) (con
 
 // confounder returns the member of the set that alone comes nearest to the
 // adjusted difference.
-func confounder(s *study.Study, v int, states noisyor.States, set []string, adjusted float64) string {
+func confounder(s *study.Study, v int, states coded.States, set []string, adjusted float64) string {
 	best, nearest := set[0], math.Inf(1)
 	for i := 0; i < len(set) && len(set) > 1; i++ {
 		if c, ok := stratified(s, v, states, set[i:i+1]); ok && math.Abs(c.value-adjusted) < nearest {

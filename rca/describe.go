@@ -5,7 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
+
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
@@ -145,7 +148,7 @@ func baselineBy(s *study.Study, m frame.Member, b study.Baseline) *BaselineBy {
 		for to < s.Data.Vars[b.By].Ordered && b.Per[to] == b.Per[from] {
 			to++
 		}
-		by.Baselines[clause(factor, factor.Members[0], noisyor.Span(from, to)).String()] = m.States[b.Per[from]]
+		by.Baselines[clause(factor, factor.Members[0], coded.Span(from, to)).String()] = m.States[b.Per[from]]
 	}
 	return by
 }

@@ -7,10 +7,15 @@ import (
 
 	"github.com/mtcause/mtcause/bayesnet"
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
+
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
+
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -98,7 +103,7 @@ func (e *exporter) include(v int) {
 	if len(e.Parents(v)) > 0 {
 		node = e.Mechanism(v).Node
 	}
-	for _, u := range noisyor.Variables(system.Conditions(node)) {
+	for _, u := range coded.Variables(system.Conditions(node)) {
 		e.include(u)
 	}
 	e.nodes = append(e.nodes, node)
@@ -122,12 +127,12 @@ func (e *exporter) group(v int) frame.Grouping {
 	for _, node := range e.nodes {
 		all = append(all, system.Conditions(node)...)
 	}
-	if !slices.Contains(noisyor.Variables(all), v) {
+	if !slices.Contains(coded.Variables(all), v) {
 		return e.Group(v, 4)
 	}
 	g := frame.Grouping{Of: make([]int, e.Data.Vars[v].States)}
 	for state := range g.Of {
-		if state == 0 || e.Vars[v].Unlogged.Has(state) || slices.ContainsFunc(all, func(c noisyor.Condition) bool {
+		if state == 0 || e.Vars[v].Unlogged.Has(state) || slices.ContainsFunc(all, func(c coded.Condition) bool {
 			states, _ := c.On(v)
 			return states.Has(state) != states.Has(state-1)
 		}) {
@@ -180,10 +185,10 @@ func (e *exporter) addRoots() {
 	for v := range e.Vars {
 		e.groups[v] = e.group(v)
 		for row := 0; tied(v) && row < len(hashes); row++ {
-			hashes[row] += frame.Mix(v, e.groups[v].Of[e.Code(v, int32(row))])
+			hashes[row] += coded.Hash(v, e.groups[v].Of[e.Code(v, int32(row))])
 		}
 	}
-	numbers, distinct := frame.Number(hashes)
+	numbers, distinct := coded.Hashes(hashes).Number()
 	weights, names := make([]float64, len(distinct)), make([]string, len(distinct))
 	e.cases = make([]int32, len(distinct))
 	for row, n := range numbers {
@@ -200,7 +205,7 @@ func (e *exporter) addRoots() {
 		} else {
 			parents, rows = nil, []map[int]float64{{}}
 			for state := range e.Data.Vars[v].States {
-				rows[0][state] = e.Total(v, noisyor.Only(state)) / e.Cases
+				rows[0][state] = e.Total(v, coded.Only(state)) / e.Cases
 			}
 		}
 		for _, m := range variable.Members {
@@ -245,9 +250,9 @@ func (e *exporter) noisyOR(m noisyor.Model) bayesnet.NoisyOR {
 }
 
 // addHolds adds a node that says whether a condition holds.
-func (e *exporter) addHolds(name string, c noisyor.Condition) {
+func (e *exporter) addHolds(name string, c coded.Condition) {
 	const always = 1e3
-	e.add(name, noYes, e.noisyOR(noisyor.Model{Conditions: []noisyor.Condition{c}, Hazards: []float64{always}}))
+	e.add(name, noYes, e.noisyOR(noisyor.Model{Conditions: []coded.Condition{c}, Hazards: []float64{always}}))
 }
 
 // addMechanism adds a component in steps: its choice, rule by rule, then whether

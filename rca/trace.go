@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -76,7 +79,7 @@ func (t *tracer) described(inv *Invariant, k int) Condition {
 		k = 0
 	}
 	parts := splitChoices(t.Study, t.Fit.Conditions[k])
-	c := condition(t.Study, parts[slices.IndexFunc(parts, func(c noisyor.Condition) bool { return c.Holds(t.state) })], t.Fit.Hazards[k])
+	c := condition(t.Study, parts[slices.IndexFunc(parts, func(c coded.Condition) bool { return c.Holds(t.state) })], t.Fit.Hazards[k])
 	if i := slices.IndexFunc(inv.Conditions, func(d Condition) bool { return d.String() == c.String() }); i >= 0 {
 		return inv.Conditions[i]
 	}
@@ -108,7 +111,7 @@ func addScaled(to map[int]float64, scale float64, shares map[int]float64) {
 
 // split divides a met condition equally among the literals that some repair
 // would have made false.
-func (t *tracer) split(c noisyor.Condition) map[int]float64 {
+func (t *tracer) split(c coded.Condition) map[int]float64 {
 	var parts []map[int]float64
 	for _, l := range c {
 		if part := t.behind(l); len(part) > 0 {
@@ -123,7 +126,7 @@ func (t *tracer) split(c noisyor.Condition) map[int]float64 {
 }
 
 // behind returns the players to blame for a literal's being true.
-func (t *tracer) behind(l noisyor.Literal) map[int]float64 {
+func (t *tracer) behind(l coded.Literal) map[int]float64 {
 	v, state := l.Var, t.state(l.Var)
 	b, ok := t.Model.Baselines[v]
 	if !ok {
@@ -184,7 +187,7 @@ func (t *tracer) origin(v int) Origin {
 	o := Origin{Chance: 1}
 	for v >= 0 {
 		o.Path = append(o.Path, nameState(&t.Vars[v], t.state(v)).member)
-		var cause noisyor.Condition
+		var cause coded.Condition
 		if t.stopped(v) {
 			cause = t.rule(v).When
 		} else if node := t.Model.Node(v); node != nil && node.Causes != nil {

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -17,7 +19,7 @@ import (
 // A view is the system as one invariant sees it, with the user's baselines.
 type view struct {
 	*system.System
-	forced map[int]noisyor.States
+	forced map[int]coded.States
 }
 
 // givens gathers what the options say about an invariant. Nothing downstream of
@@ -75,8 +77,8 @@ func checkName(t *logs.Table, name string, role logs.Role) error {
 
 // forcedStates turns the user's baselines into the states that each variable
 // may be held in.
-func forcedStates(t *logs.Table, sys *system.System, baselines map[string]string) (map[int]noisyor.States, error) {
-	forced := map[int]noisyor.States{}
+func forcedStates(t *logs.Table, sys *system.System, baselines map[string]string) (map[int]coded.States, error) {
+	forced := map[int]coded.States{}
 	for _, name := range slices.Sorted(maps.Keys(baselines)) {
 		if err := checkName(t, name, logs.Component); err != nil {
 			return nil, fmt.Errorf("baseline: %w", err)
@@ -87,7 +89,7 @@ func forcedStates(t *logs.Table, sys *system.System, baselines map[string]string
 		}
 		v, _ := sys.Find(name)
 		labels := member(&sys.Vars[v], name).States
-		var states noisyor.States
+		var states coded.States
 		var known []string
 		for state := range sys.Vars[v].Single.All() {
 			if known = append(known, labels[state]); strings.EqualFold(labels[state], wanted) {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -28,7 +29,7 @@ const (
 // joint fits one mechanism to both logs. Its variable k says whether condition
 // k is met, and its last variable is the side.
 type joint struct {
-	data          *noisyor.Data
+	data          *coded.Data
 	rows          []int32
 	events, quiet []float64
 }
@@ -39,7 +40,7 @@ func (s *study) newJoint(m *mechanism) *joint {
 		pattern string
 	}
 	j, rows := &joint{}, map[cell]int32{}
-	vars := slices.Repeat([]noisyor.Variable{{States: 2}}, len(m.conditions)+1)
+	vars := slices.Repeat([]coded.Variable{{States: 2}}, len(m.conditions)+1)
 	for _, u := range s.units {
 		if u.outcomes[m.index] == notAtRisk {
 			continue
@@ -59,26 +60,26 @@ func (s *study) newJoint(m *mechanism) *joint {
 			j.quiet[row] += u.cases
 		}
 	}
-	j.data = noisyor.NewData(vars, len(rows))
+	j.data = coded.NewData(vars, len(rows))
 	return j
 }
 
 // fit returns each condition's hazard in each log, and the deviance.
 func (j *joint) fit(roles []role) (hazards [][2]float64, deviance float64) {
-	terms, first := []noisyor.Condition{{}}, make([]int, len(roles))
+	terms, first := []coded.Condition{{}}, make([]int, len(roles))
 	for k, r := range roles {
-		met := noisyor.Condition{{Var: k, States: noisyor.Only(1)}}
+		met := coded.Condition{{Var: k, States: coded.Only(1)}}
 		first[k] = len(terms)
 		switch {
 		case r == split:
 			for side := range 2 {
-				terms = append(terms, met.With(noisyor.Literal{Var: len(roles), States: noisyor.Only(side)}))
+				terms = append(terms, met.With(coded.Literal{Var: len(roles), States: coded.Only(side)}))
 			}
 		case r == tied && k > 0:
 			terms = append(terms, met)
 		}
 	}
-	cells := j.data.Group(j.rows, terms)
+	cells := noisyor.Group(j.data, j.rows, terms)
 	events, quiet := make([]float64, len(cells.Members)), make([]float64, len(cells.Members))
 	for _, row := range j.rows {
 		events[cells.Of[row]] += j.events[row]

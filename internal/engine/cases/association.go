@@ -1,4 +1,4 @@
-package frame
+package cases
 
 import (
 	"cmp"
@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // Grouping sorts a variable's states into a few groups.
@@ -48,8 +48,8 @@ func (f *Frame) Group(v, n int) Grouping {
 }
 
 // States returns the states of one group.
-func (g Grouping) States(group int) noisyor.States {
-	var states noisyor.States
+func (g Grouping) States(group int) coded.States {
+	var states coded.States
 	for state, in := range g.Of {
 		if in == group {
 			states.Add(state)
@@ -78,19 +78,19 @@ func (f *Frame) groupCoarsely() {
 func (f *Frame) Strata(vars []int) (stratum []int32, strata int) {
 	hashes := make([]uint64, len(f.Count))
 	for _, v := range vars {
-		n := noisyor.MaxStates
+		n := coded.MaxStates
 		if f.Vars[v].Cuts != nil {
 			n = int(min(max(math.Pow(f.Cases/40, 1/float64(len(vars))), 2), 64))
 		}
-		var keys [noisyor.MaxStates]uint64
+		var keys [coded.MaxStates]uint64
 		for state, group := range f.Group(v, n).Of {
-			keys[state] = Mix(v, group)
+			keys[state] = coded.Hash(v, group)
 		}
 		for row, code := range f.Data.Vars[v].Codes {
 			hashes[row] += keys[code]
 		}
 	}
-	stratum, distinct := Number(hashes)
+	stratum, distinct := coded.Hashes(hashes).Number()
 	return stratum, len(distinct)
 }
 
@@ -107,11 +107,11 @@ func (f *Frame) Cross(v int) *Cross {
 	g, tally := f.Coarse(v), f.Data.NewTally()
 	c := &Cross{f, v, make([][]float32, g.Groups)}
 	for group := range c.counts {
-		f.Tally(tally, f.Data.Meeting(f.Rows, noisyor.Condition{{Var: v, States: g.States(group)}}))
+		f.Tally(tally, f.Data.Meeting(f.Rows, coded.Condition{{Var: v, States: g.States(group)}}))
 		c.counts[group] = make([]float32, 0, f.Data.Feature(len(f.Vars), 0))
 		for u := range f.Vars {
 			for _, sums := range tally.Of(u) {
-				c.counts[group] = append(c.counts[group], float32(sums.A))
+				c.counts[group] = append(c.counts[group], float32(sums.Cases))
 			}
 		}
 	}
@@ -120,8 +120,8 @@ func (f *Frame) Cross(v int) *Cross {
 
 // Both returns the cases in which the crossed variable is in one of its own
 // states, or in a state grouped with one, and u is in one of others.
-func (c *Cross) Both(own noisyor.States, u int, others noisyor.States) float64 {
-	var groups noisyor.States
+func (c *Cross) Both(own coded.States, u int, others coded.States) float64 {
+	var groups coded.States
 	for state, group := range c.frame.Coarse(c.v).Of {
 		if own.Has(state) {
 			groups.Add(group)

@@ -1,11 +1,11 @@
-package frame
+package cases
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -73,25 +73,15 @@ func New(t *logs.Table, opts Options) *Frame {
 	return f
 }
 
-// Mix is the SplitMix64 finaliser. Sums of its values over distinct (variable,
-// state) pairs identify a row, as in Zobrist hashing: among ten million distinct
-// rows, the chance that any two collide is about 3 in a million.
-func Mix(variable, state int) uint64 {
-	x := (uint64(variable)<<32 | uint64(uint32(state)) + 1) * 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
 func hashRows(t *logs.Table, coders []coder, withInput bool) []uint64 {
 	hashes := make([]uint64, t.Rows())
 	parallel.For((len(hashes)+chunk-1)/chunk, func(n int) {
 		part := hashes[n*chunk : min((n+1)*chunk, len(hashes))]
 		codes, scratch := make([]uint8, len(part)), make([]int32, len(part))
-		var keys [noisyor.MaxStates]uint64
+		var keys [coded.MaxStates]uint64
 		for v, c := range coders {
 			for state := range c.variable.Members[0].States {
-				keys[state] = Mix(v, state)
+				keys[state] = coded.Hash(v, state)
 			}
 			c.fill(codes, n*chunk, scratch)
 			for i, code := range codes {
@@ -99,7 +89,7 @@ func hashRows(t *logs.Table, coders []coder, withInput bool) []uint64 {
 			}
 		}
 		for i := 0; withInput && i < len(part); i++ {
-			part[i] += Mix(len(coders), t.Input(n*chunk+i))
+			part[i] += coded.Hash(len(coders), t.Input(n*chunk+i))
 		}
 	})
 	return hashes
@@ -109,7 +99,7 @@ func hashRows(t *logs.Table, coders []coder, withInput bool) []uint64 {
 // there are.
 func (f *Frame) collapse(hashes []uint64) int {
 	var distinct []uint64
-	f.RowOf, distinct = Number(hashes)
+	f.RowOf, distinct = coded.Hashes(hashes).Number()
 	type entry struct {
 		hash   uint64
 		number int32
@@ -129,36 +119,6 @@ func (f *Frame) collapse(hashes []uint64) int {
 	return len(distinct)
 }
 
-// Number numbers hashes in the order of their first appearance, and returns the
-// distinct ones. They are well mixed already, so they index an open table
-// directly, several times faster than a map.
-func Number(hashes []uint64) (numbers []int32, distinct []uint64) {
-	numbers = make([]int32, len(hashes))
-	slots := make([]int32, 64)
-	find := func(hash uint64) *int32 {
-		for at := hash; ; at++ {
-			if slot := &slots[at&uint64(len(slots)-1)]; *slot == 0 || distinct[*slot-1] == hash {
-				return slot
-			}
-		}
-	}
-	for i, hash := range hashes {
-		slot := find(hash)
-		if *slot == 0 {
-			distinct = append(distinct, hash)
-			*slot = int32(len(distinct))
-		}
-		numbers[i] = *slot - 1
-		if 2*len(distinct) > len(slots) {
-			slots = make([]int32, 4*len(slots))
-			for n, hash := range distinct {
-				*find(hash) = int32(n + 1)
-			}
-		}
-	}
-	return numbers, distinct
-}
-
 // gather codes one column for the frame's rows, and drops unused states.
 func (f *Frame) gather(c coder, buffer []uint8, scratch []int32) column {
 	out := column{Variable: c.variable, codes: make([]uint8, len(f.Count))}
@@ -171,7 +131,7 @@ func (f *Frame) gather(c coder, buffer []uint8, scratch []int32) column {
 	}
 	labels := c.variable.Members[0].States
 	totals := f.countStates(out.codes, len(labels))
-	var renumber [noisyor.MaxStates]uint8
+	var renumber [coded.MaxStates]uint8
 	var used []string
 	gaps := false
 	for state, total := range totals {
@@ -197,12 +157,12 @@ func (f *Frame) countStates(codes []uint8, states int) []float64 {
 }
 
 func (f *Frame) finish(columns []column, broken map[string][]*logs.Column) {
-	vars := make([]noisyor.Variable, len(columns))
+	vars := make([]coded.Variable, len(columns))
 	f.Vars = make([]Variable, len(columns))
 	for v, c := range columns {
 		c.classify(c.totals)
 		f.Vars[v], f.totals = c.Variable, append(f.totals, c.totals)
-		vars[v] = noisyor.Variable{Codes: c.codes, States: len(c.totals), Unlikely: c.Unlogged, Blank: c.Unlogged, Lone: c.InputsOf != ""}
+		vars[v] = coded.Variable{Codes: c.codes, States: len(c.totals), Unlikely: c.Unlogged, Blank: c.Unlogged, Lone: c.InputsOf != ""}
 		if c.Cuts != nil {
 			vars[v].Ordered = len(c.totals) - c.Unlogged.Len()
 		}
@@ -218,6 +178,6 @@ func (f *Frame) finish(columns []column, broken map[string][]*logs.Column) {
 			f.index[m.Column] = v
 		}
 	}
-	f.Data = noisyor.NewData(vars, len(f.Count))
+	f.Data = coded.NewData(vars, len(f.Count))
 	f.groupCoarsely()
 }

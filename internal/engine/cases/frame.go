@@ -1,15 +1,15 @@
-// Package frame reduces a log to what the analysis works on: its distinct rows
+// Package cases reduces a log to what the analysis works on: its distinct rows
 // in a canonical order, with counts, over variables of at most 256 states.
 //
 // Components that the log cannot tell apart become one variable, and so do
 // components of which exactly one runs in every case.
-package frame
+package cases
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -19,7 +19,7 @@ const NotLogged = "not logged"
 // Frame is a log's distinct rows.
 type Frame struct {
 	Vars []Variable
-	Data *noisyor.Data
+	Data *coded.Data
 	// Rows lists the rows: 0, 1, 2 and so on.
 	Rows []int32
 	// Count holds each row's cases, and Cases their total.
@@ -64,7 +64,7 @@ type Variable struct {
 
 	// The kinds of a component's states. Single holds those that it can be held
 	// in: neither failed, nor not logged, nor a set of several.
-	Skipped, Failed, Running, Single, Unlogged noisyor.States
+	Skipped, Failed, Running, Single, Unlogged coded.States
 	// Mended gives the state that each becomes when own failures stop.
 	Mended []int
 	// Parts gives, for a state that is a set such as "v1+v2", its single states.
@@ -100,7 +100,7 @@ func (v *Variable) Switch() bool {
 }
 
 // First returns the lowest state of a set, or −1.
-func First(states noisyor.States) int {
+func First(states coded.States) int {
 	for state := range states.All() {
 		return state
 	}
@@ -117,7 +117,7 @@ func (f *Frame) Find(column string) (v int, ok bool) {
 func (f *Frame) Code(v int, row int32) int { return int(f.Data.Vars[v].Codes[row]) }
 
 // Total returns the cases in which a variable is in one of some states.
-func (f *Frame) Total(v int, states noisyor.States) float64 {
+func (f *Frame) Total(v int, states coded.States) float64 {
 	total := 0.0
 	for state := range states.All() {
 		if state < len(f.totals[v]) {
@@ -128,11 +128,11 @@ func (f *Frame) Total(v int, states noisyor.States) float64 {
 }
 
 // Tally counts some rows by every state of every variable, into t. The sums are
-// A: cases.
-func (f *Frame) Tally(t *noisyor.Tally, rows []int32) {
-	t.Fill(rows, func(t *noisyor.Tally, rows []int32) {
+// Cases: cases.
+func (f *Frame) Tally(t *coded.Tally, rows []int32) {
+	t.Fill(rows, func(t *coded.Tally, rows []int32) {
 		for _, row := range rows {
-			t.Add(row, noisyor.Sums{A: f.Count[row]})
+			t.Add(row, coded.Sums{Cases: f.Count[row]})
 		}
 	})
 }
@@ -213,10 +213,10 @@ func (v *Variable) splitSets() {
 		if len(parts) < 2 || slices.Contains(parts, "") || !slices.ContainsFunc(parts, func(p string) bool { return uses[p] > 1 }) {
 			continue
 		}
-		v.Single = v.Single.Minus(noisyor.Only(state))
+		v.Single = v.Single.Minus(coded.Only(state))
 		for _, part := range parts {
 			single := slices.Index(v.Members[0].States, part)
-			if single < 0 && len(v.Members[0].States) < noisyor.MaxStates {
+			if single < 0 && len(v.Members[0].States) < coded.MaxStates {
 				single = v.addState(part)
 			}
 			if single >= 0 {

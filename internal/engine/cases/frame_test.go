@@ -1,4 +1,4 @@
-package frame
+package cases
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/simulate"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -80,13 +81,13 @@ func TestNumberAgainstAMap(t *testing.T) {
 	hashes, seen := make([]uint64, 5000), map[uint64]int32{}
 	var want []int32
 	for i := range hashes {
-		hashes[i] = Mix(0, rng.IntN(2000))
+		hashes[i] = coded.Hash(0, rng.IntN(2000))
 		if _, ok := seen[hashes[i]]; !ok {
 			seen[hashes[i]] = int32(len(seen))
 		}
 		want = append(want, seen[hashes[i]])
 	}
-	if got, distinct := Number(hashes); !slices.Equal(got, want) || len(distinct) != len(seen) {
+	if got, distinct := coded.Hashes(hashes).Number(); !slices.Equal(got, want) || len(distinct) != len(seen) {
 		t.Errorf("got %d distinct hashes, want %d in order of appearance", len(distinct), len(seen))
 	}
 }

@@ -1,11 +1,11 @@
-package frame
+package cases
 
 import (
 	"bytes"
 	"hash/maphash"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -61,7 +61,7 @@ func (c *column) adopt(twin column) {
 // shape recodes a column so that twins look alike: states other than failed and
 // not logged are numbered as they first appear.
 func (c column) shape(dst []uint8) []uint8 {
-	var code [noisyor.MaxStates]uint8
+	var code [coded.MaxStates]uint8
 	special := []string{logs.Failed, NotLogged}
 	for state, label := range c.Members[0].States {
 		code[state] = uint8(slices.Index(special, label) + 1)

@@ -7,8 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -54,7 +56,7 @@ func (s *Study) Candidates(v int) []int {
 	}
 	states := slices.Collect(free.All())
 	inSets := func(single int) float64 {
-		var sets noisyor.States
+		var sets coded.States
 		for set, parts := range variable.Parts {
 			if slices.Contains(parts, single) {
 				sets.Add(set)
@@ -71,7 +73,7 @@ func (s *Study) Candidates(v int) []int {
 	}
 	slices.SortStableFunc(states, func(a, b int) int {
 		return cmp.Or(cmp.Compare(isOK(b), isOK(a)), cmp.Compare(inSets(a), inSets(b)),
-			cmp.Compare(s.Total(v, noisyor.Only(b)), s.Total(v, noisyor.Only(a))))
+			cmp.Compare(s.Total(v, coded.Only(b)), s.Total(v, coded.Only(a))))
 	})
 	return states
 }
@@ -111,7 +113,7 @@ func (m *Model) Own(v, option int, b Baseline) Baseline {
 func (s *Study) leastViolating(v int) Baseline {
 	best, lowest := s.usualBaseline(v, 0), math.Inf(1)
 	for _, state := range s.Candidates(v) {
-		if cases, violations := s.Counts(v, noisyor.Only(state)); !best.Stay && cases > 0 && violations/cases < lowest {
+		if cases, violations := s.Counts(v, coded.Only(state)); !best.Stay && cases > 0 && violations/cases < lowest {
 			best.State, lowest = state, violations/cases
 		}
 	}
@@ -173,7 +175,7 @@ func (m *Model) bestBaseline(v int) Baseline {
 // onlyRelays reports whether a component has its runs assigned, and does harm only
 // by failing. Switching it off would hide failures, but mend nothing.
 func (m *Model) onlyRelays(v int) bool {
-	return m.study.Assigned(v) && !slices.ContainsFunc(m.Conditions, func(c noisyor.Condition) bool {
+	return m.study.Assigned(v) && !slices.ContainsFunc(m.Conditions, func(c coded.Condition) bool {
 		states, _ := c.On(v)
 		return states.And(m.study.Vars[v].Running).Len() > 0
 	})
@@ -189,13 +191,13 @@ func (m *Model) byFactor(v int, single Baseline, games map[int]solo) Baseline {
 	if len(games) < 2 || len(m.Literals(v)) < 2 {
 		return single
 	}
-	var beside []noisyor.Condition
+	var beside []coded.Condition
 	for _, c := range m.Conditions {
 		if _, ok := c.On(v); ok {
 			beside = append(beside, c)
 		}
 	}
-	for _, factor := range noisyor.Variables(beside) {
+	for _, factor := range coded.Variables(beside) {
 		if !s.Vars[factor].Factor {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
@@ -59,13 +60,13 @@ func (s *Study) stratify(rows []int32, most int) []stratum {
 	for i, rows := range members {
 		tally.Reset()
 		for _, row := range rows {
-			tally.Add(row, noisyor.Sums{A: s.Violated[row] + s.Held[row], B: s.Violated[row]})
+			tally.Add(row, coded.Sums{Cases: s.Violated[row] + s.Held[row], Events: s.Violated[row]})
 		}
 		tally.Close()
-		out[i] = stratum{tally.Total.A, tally.Total.B, make([][2]float64, 0, s.Data.Feature(len(s.Vars), 0))}
+		out[i] = stratum{tally.Total.Cases, tally.Total.Events, make([][2]float64, 0, s.Data.Feature(len(s.Vars), 0))}
 		for v := range s.Vars {
 			for _, sums := range tally.Of(v) {
-				out[i].by = append(out[i].by, [2]float64{sums.A, sums.B})
+				out[i].by = append(out[i].by, [2]float64{sums.Cases, sums.Events})
 			}
 		}
 	}
@@ -74,26 +75,26 @@ func (s *Study) stratify(rows []int32, most int) []stratum {
 
 // contrasts returns the sets of states for which a component might be to blame:
 // all but a baseline, each variant, and its failures.
-func (s *Study) contrasts(v, option int) []noisyor.States {
+func (s *Study) contrasts(v, option int) []coded.States {
 	variable := &s.Vars[v]
 	open := s.seen(v).Minus(variable.Single.Minus(s.FreeStates(v)))
 	if variable.Owner != nil {
-		open = noisyor.States{}
+		open = coded.States{}
 		for state, owner := range variable.Owner {
 			if owner == option && !variable.Unlogged.Has(state) {
 				open.Add(state)
 			}
 		}
 	}
-	sets := []noisyor.States{open.And(variable.Failed)}
+	sets := []coded.States{open.And(variable.Failed)}
 	candidates := s.Candidates(v)
 	for _, state := range candidates[:min(len(candidates), maxContrasts)] {
-		sets = append(sets, open.Minus(noisyor.Only(state)))
+		sets = append(sets, open.Minus(coded.Only(state)))
 		if len(candidates) > 2 {
-			sets = append(sets, open.And(noisyor.Only(state)))
+			sets = append(sets, open.And(coded.Only(state)))
 		}
 	}
-	var distinct []noisyor.States
+	var distinct []coded.States
 	for _, set := range sets {
 		if set.Len() > 0 && !slices.Contains(distinct, set) {
 			distinct = append(distinct, set)
@@ -115,7 +116,7 @@ func (s *Study) bound() {
 		for _, row := range s.Fit.Met(k) {
 			cases += s.Violated[row] + s.Held[row]
 		}
-		share := 1 / float64(1+len(s.Model.components([]noisyor.Condition{c})))
+		share := 1 / float64(1+len(s.Model.components([]coded.Condition{c})))
 		if k > 0 && share*cases*noisyor.Chance(s.Fit.Hazards[k]) >= Trifle*s.Violations {
 			s.raiseBounds(s.stratify(s.Fit.Met(k), maxInnerStrata), c, share)
 		}
@@ -135,7 +136,7 @@ func (s *Study) bound() {
 
 // raiseBounds widens each interval to a share of the violations that the
 // component could account for within some strata.
-func (s *Study) raiseBounds(strata []stratum, within noisyor.Condition, share float64) {
+func (s *Study) raiseBounds(strata []stratum, within coded.Condition, share float64) {
 	drop := rejected
 	if within != nil {
 		drop = rejectedWithin

@@ -5,18 +5,18 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // Clashing returns the components of the conditions that some baselines meet, and
 // whether any of those conditions joins several.
 func (m *Model) Clashing(baselines map[int]Baseline) (vars []int, joint bool) {
 	for _, c := range m.Conditions {
-		if !slices.ContainsFunc(c, func(l noisyor.Literal) bool {
+		if !slices.ContainsFunc(c, func(l coded.Literal) bool {
 			b, ok := baselines[l.Var]
 			return ok && (b.Per != nil || !l.States.Has(b.State))
 		}) {
-			named := m.components([]noisyor.Condition{c})
+			named := m.components([]coded.Condition{c})
 			vars, joint = append(vars, named...), joint || len(named) > 1
 		}
 	}

@@ -3,7 +3,7 @@ package study
 import (
 	"math"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // Diffuse tests whether violations grow with the number of components that run,
@@ -16,7 +16,7 @@ func (s *Study) Diffuse() float64 {
 		if s.Vars[v].Factor || s.Vars[v].Skipped.Len() == 0 || s.Model.Node(v) != nil || !s.MayCause(v, s.Name) || s.Findings[v][0].Doubt != NoDoubt {
 			continue
 		}
-		var ran [noisyor.MaxStates]float64
+		var ran [coded.MaxStates]float64
 		for state := range s.Ran(v).All() {
 			ran[state] = 1
 		}

@@ -6,8 +6,11 @@ import (
 
 	"github.com/mtcause/mtcause/dsep"
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 )
 
@@ -59,13 +62,13 @@ func (s *Study) weigh() map[int]evidence {
 // step in and do nearly as well, it is not known which of them is the cause.
 func (s *Study) weighOne(v int) evidence {
 	banned := slices.Concat([]int{v}, s.Descendants(v), s.Dependents(v), system.Reach(v, s.Model.Children))
-	named, earlier := noisyor.Variables(s.Fit.Conditions), s.Ancestors(v)
+	named, earlier := coded.Variables(s.Fit.Conditions), s.Ancestors(v)
 	var e evidence
 	var without *noisyor.Fit
 	for round := 0; ; round++ {
 		without = s.Fit.Without(banned)
 		e.margin = s.Fit.Score - without.Score
-		entered := slices.DeleteFunc(noisyor.Variables(without.Conditions), func(u int) bool { return slices.Contains(named, u) })
+		entered := slices.DeleteFunc(coded.Variables(without.Conditions), func(u int) bool { return slices.Contains(named, u) })
 		same, odds := len(entered) > 0 && s.sameRisks(without), math.Exp(-max(e.margin, 0))
 		if len(entered) == 0 || e.margin >= decisive && (!same || e.margin >= farSimpler) || round == maxStandIns || s.ctx.Err() != nil {
 			break
@@ -110,7 +113,7 @@ func (s *Study) confounders(v int, without *noisyor.Fit) []int {
 		for row, code := range s.Data.Vars[time].Codes {
 			stratum[row] = int32(code)
 		}
-		if z, expected := s.within(v, without, s.Fit.Rows, stratum, noisyor.MaxStates); z < min(shows, expected-shows) {
+		if z, expected := s.within(v, without, s.Fit.Rows, stratum, coded.MaxStates); z < min(shows, expected-shows) {
 			return []int{time}
 		}
 	}
@@ -174,7 +177,7 @@ func (s *Study) doubtOrder() {
 		}
 		v := suspect.Var
 		tied := s.Steering(v)
-		if slices.ContainsFunc(s.Model.Literals(v), func(states noisyor.States) bool {
+		if slices.ContainsFunc(s.Model.Literals(v), func(states coded.States) bool {
 			return states.Has(frame.First(s.Vars[v].Failed)) && !states.Has(frame.First(s.Vars[v].Running))
 		}) {
 			tied = append(tied, s.Entangled(v)...)
@@ -199,13 +202,13 @@ func (s *Study) doubt(u int, doubt Doubt, with int) {
 
 // doubtFactors finds the components that could take a factor's place.
 func (s *Study) doubtFactors() {
-	named := noisyor.Variables(s.Fit.Conditions)
+	named := coded.Variables(s.Fit.Conditions)
 	for _, factor := range named {
 		if !s.Vars[factor].Factor || !slices.ContainsFunc(s.Findings, func(options []Finding) bool { return options != nil && s.Tied(factor, options[0].Var) }) {
 			continue
 		}
 		without := s.Fit.Without([]int{factor})
-		for _, u := range noisyor.Variables(without.Conditions) {
+		for _, u := range coded.Variables(without.Conditions) {
 			if s.Fit.Score-without.Score < decisive && !slices.Contains(named, u) {
 				s.doubt(u, Confounded, factor)
 			}

@@ -3,14 +3,15 @@ package study
 import (
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
 // FactorEffect is what goes away if a factor is always in its Best states.
 type FactorEffect struct {
 	Var    int
-	Best   noisyor.States
+	Best   coded.States
 	Effect float64
 }
 
@@ -21,7 +22,7 @@ func (s *Study) FactorEffects() []FactorEffect {
 	}
 	m := s.Model.WithFailures()
 	var effects []FactorEffect
-	for _, v := range noisyor.Variables(m.mechanisms()) {
+	for _, v := range coded.Variables(m.mechanisms()) {
 		if !s.Vars[v].Factor || s.Vars[v].InputsOf != "" {
 			continue
 		}
@@ -40,18 +41,18 @@ func (s *Study) FactorEffects() []FactorEffect {
 
 // alike sorts a factor's logged states into sets that the model treats alike.
 // Those of a number are ranges.
-func (m *Model) alike(v int) []noisyor.States {
+func (m *Model) alike(v int) []coded.States {
 	s := m.study
-	var sets []noisyor.States
+	var sets []coded.States
 	for state := range s.seen(v).Minus(s.Vars[v].Unlogged).All() {
-		i := slices.IndexFunc(sets, func(set noisyor.States) bool {
+		i := slices.IndexFunc(sets, func(set coded.States) bool {
 			if s.Vars[v].Cuts != nil {
 				return set.Has(state-1) && !m.differ(v, state-1, state)
 			}
 			return !m.differ(v, slices.Min(slices.Collect(set.All())), state)
 		})
 		if i < 0 {
-			i, sets = len(sets), append(sets, noisyor.States{})
+			i, sets = len(sets), append(sets, coded.States{})
 		}
 		sets[i].Add(state)
 	}

@@ -62,7 +62,7 @@ func (s *Study) Holdout() Holdout {
 		fit = noisyor.Refit(s.ctx, train, s.Fit.Model)
 	}
 
-	cells := s.Data.Group(s.Fit.Rows, fit.Conditions)
+	cells := noisyor.Group(s.Data, s.Fit.Rows, fit.Conditions)
 	violated, held := make([]float64, len(cells.Members)), make([]float64, len(cells.Members))
 	for _, row := range s.Fit.Rows {
 		violated[cells.Of[row]] += s.Violated[row] - train.Events[row]

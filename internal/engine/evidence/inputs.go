@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
@@ -13,7 +14,7 @@ import (
 // the inputs that they happened to get, and reports whether there were any.
 func (s *Study) banByInput(allowed []bool) bool {
 	banned := false
-	for _, v := range noisyor.Variables(s.Fit.Conditions) {
+	for _, v := range coded.Variables(s.Fit.Conditions) {
 		if s.Vars[v].Factor {
 			continue
 		}
@@ -46,7 +47,7 @@ func (s *Study) acrossInputs(v int, without *noisyor.Fit) float64 {
 		n, input := s.Violated[row]+s.Held[row], s.Input[row]
 		cases[input] += n
 		residual[input] += s.Violated[row] - n*without.RowRisk(row)
-		if slices.ContainsFunc(s.Fit.Conditions, func(c noisyor.Condition) bool {
+		if slices.ContainsFunc(s.Fit.Conditions, func(c coded.Condition) bool {
 			_, named := c.On(v)
 			return named && c.Holds(s.Data.State(int(row)))
 		}) {

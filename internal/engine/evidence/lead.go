@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
@@ -32,16 +33,16 @@ func (s *Study) lead() {
 	if s.Violations == 0 {
 		return
 	}
-	byInputs := slices.DeleteFunc(slices.Clone(s.Fit.Conditions), func(c noisyor.Condition) bool { return s.Model.components([]noisyor.Condition{c}) != nil })
-	tallies := []*noisyor.Tally{s.tally}
+	byInputs := slices.DeleteFunc(slices.Clone(s.Fit.Conditions), func(c coded.Condition) bool { return s.Model.components([]coded.Condition{c}) != nil })
+	tallies := []*coded.Tally{s.tally}
 	if len(byInputs) > 1 {
-		cells := s.Data.Group(s.Fit.Rows, byInputs)
-		tallies = make([]*noisyor.Tally, min(len(cells.Members), maxLeadStrata))
+		cells := noisyor.Group(s.Data, s.Fit.Rows, byInputs)
+		tallies = make([]*coded.Tally, min(len(cells.Members), maxLeadStrata))
 		for i := range tallies {
 			tallies[i] = s.Data.NewTally()
 		}
 		for _, row := range s.Fit.Rows {
-			tallies[min(int(cells.Of[row]), len(tallies)-1)].Add(row, noisyor.Sums{A: s.Violated[row] + s.Held[row], B: s.Violated[row]})
+			tallies[min(int(cells.Of[row]), len(tallies)-1)].Add(row, coded.Sums{Cases: s.Violated[row] + s.Held[row], Events: s.Violated[row]})
 		}
 		for _, t := range tallies {
 			t.Close()
@@ -59,10 +60,10 @@ func (s *Study) lead() {
 }
 
 // leadOf averages the Bayes factor over the states that might be to blame.
-func (s *Study) leadOf(v, option int, strata []*noisyor.Tally) float64 {
+func (s *Study) leadOf(v, option int, strata []*coded.Tally) float64 {
 	variable, sets := &s.Vars[v], s.contrasts(v, option)
 	if len(sets) == 0 {
-		sets = []noisyor.States{s.seen(v).Minus(variable.Unlogged)} // it ran in every case, or in none
+		sets = []coded.States{s.seen(v).Minus(variable.Unlogged)} // it ran in every case, or in none
 	}
 	terms, priors := make([]float64, len(sets)), 0.0
 	for i, states := range sets {
@@ -74,9 +75,9 @@ func (s *Study) leadOf(v, option int, strata []*noisyor.Tally) float64 {
 		}
 		terms[i], priors = math.Log(prior), priors+prior
 		for _, t := range strata {
-			in := t.Over(noisyor.Literal{Var: v, States: states})
+			in := t.Over(coded.Literal{Var: v, States: states})
 			out := t.Total.Minus(in)
-			terms[i] += oneCause(in.B, in.A-in.B, out.B, out.A-out.B) - background(t.Total.B, t.Total.A-t.Total.B)
+			terms[i] += oneCause(in.Events, in.Cases-in.Events, out.Events, out.Cases-out.Events) - background(t.Total.Events, t.Total.Cases-t.Total.Events)
 		}
 	}
 	return floats.LogSumExp(terms) - math.Log(max(priors, 1))

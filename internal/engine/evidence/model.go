@@ -3,8 +3,11 @@ package study
 import (
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
+
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 )
 
@@ -20,7 +23,7 @@ type Model struct {
 
 	study  *Study
 	fit    *noisyor.Fit
-	rivals []noisyor.Condition
+	rivals []coded.Condition
 	units  units
 	params repair.Params
 	game   repair.Game
@@ -29,7 +32,7 @@ type Model struct {
 	// needs holds the variables on which each node depends.
 	needs map[int][]int
 	// literals holds the sets of states that any mechanism asks of each variable.
-	literals map[int][]noisyor.States
+	literals map[int][]coded.States
 }
 
 // Player is a component that can be repaired.
@@ -37,7 +40,7 @@ type Player struct{ Var, Option int }
 
 // newModel builds the network around a fit. The rivals' variables become nodes
 // too, so that a repair reaches them, but not players.
-func (s *Study) newModel(fit *noisyor.Fit, rivals []noisyor.Condition, events, quiet []float64) *Model {
+func (s *Study) newModel(fit *noisyor.Fit, rivals []coded.Condition, events, quiet []float64) *Model {
 	m := &Model{study: s, fit: fit, core: map[int]bool{}, needs: map[int][]int{}}
 	m.Data, m.Conditions = s.Data, fit.Conditions
 	named := m.components(fit.Conditions)
@@ -98,7 +101,7 @@ func (m *Model) WithFailures() *Model {
 
 // listLiterals notes what the verdict and the nodes ask of each variable.
 func (m *Model) listLiterals() {
-	m.literals = map[int][]noisyor.States{}
+	m.literals = map[int][]coded.States{}
 	for _, c := range m.mechanisms() {
 		for _, l := range c {
 			m.literals[l.Var] = append(m.literals[l.Var], l.States)
@@ -108,7 +111,7 @@ func (m *Model) listLiterals() {
 
 // components returns the components that some conditions name, in the order of
 // the conditions. Deciding nodes in that order keeps few conditions open at a time.
-func (m *Model) components(conditions []noisyor.Condition) []int {
+func (m *Model) components(conditions []coded.Condition) []int {
 	var vars []int
 	for _, c := range conditions {
 		for _, l := range c {
@@ -149,7 +152,7 @@ func (m *Model) place(v int, enablers map[int][]int) {
 		node = m.study.Mechanism(v).Node
 	}
 	for _, a := range enablers[v] {
-		node.Needs = node.Needs.With(noisyor.Literal{Var: a, States: m.study.Ran(a).Or(m.study.Vars[a].Unlogged)})
+		node.Needs = node.Needs.With(coded.Literal{Var: a, States: m.study.Ran(a).Or(m.study.Vars[a].Unlogged)})
 	}
 	m.Nodes = append(m.Nodes, node)
 }
@@ -179,7 +182,7 @@ func (m *Model) Children(v int) []int {
 // OnlyEnables returns the components that v enables, if that is all it does.
 func (m *Model) OnlyEnables(v int) []int {
 	s, children := m.study, m.Children(v)
-	if m.core[v] && (!s.Vars[v].Switch() || s.Vars[v].Failed.Len() > 0 || slices.Contains(noisyor.Variables(m.Conditions), v) ||
+	if m.core[v] && (!s.Vars[v].Switch() || s.Vars[v].Failed.Len() > 0 || slices.Contains(coded.Variables(m.Conditions), v) ||
 		slices.ContainsFunc(children, func(u int) bool { return s.Crossed(u).Both(s.Ran(u), v, s.Vars[v].Skipped) > 0 })) {
 		return nil
 	}
@@ -192,7 +195,7 @@ func (m *Model) plain(v int) bool {
 }
 
 // mechanisms returns the conditions of the verdict and the nodes.
-func (m *Model) mechanisms() []noisyor.Condition {
+func (m *Model) mechanisms() []coded.Condition {
 	all := slices.Clone(m.Conditions)
 	for _, n := range m.Nodes {
 		all = append(all, system.Conditions(n)...)
@@ -240,8 +243,8 @@ func (m *Model) Influences(baselines map[int]Baseline) []float64 {
 
 // differ reports whether any mechanism tells two states of a variable apart.
 func (m *Model) differ(v, a, b int) bool {
-	return slices.ContainsFunc(m.Literals(v), func(states noisyor.States) bool { return states.Has(a) != states.Has(b) })
+	return slices.ContainsFunc(m.Literals(v), func(states coded.States) bool { return states.Has(a) != states.Has(b) })
 }
 
 // Literals returns the sets of v's states that any mechanism asks for.
-func (m *Model) Literals(v int) []noisyor.States { return m.literals[v] }
+func (m *Model) Literals(v int) []coded.States { return m.literals[v] }

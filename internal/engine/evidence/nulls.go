@@ -3,8 +3,9 @@ package study
 import (
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
 // banByNulls bars from the conditions the components whose effect shows only
@@ -12,15 +13,15 @@ import (
 // may have lost the component's own state, or it may stand in for a cause that
 // goes with it.
 func (s *Study) banByNulls(allowed []bool) bool {
-	banned, named := false, noisyor.Variables(s.Fit.Conditions)
+	banned, named := false, coded.Variables(s.Fit.Conditions)
 	for _, v := range named {
 		if s.Vars[v].Factor {
 			continue
 		}
-		var logged noisyor.Condition
+		var logged coded.Condition
 		for _, u := range named {
 			if states := s.seen(u).Minus(s.Vars[u].Unlogged); states != s.seen(u) && (u == v || s.actsWhereLogged(u) && s.Tied(v, u)) {
-				logged = logged.With(noisyor.Literal{Var: u, States: states})
+				logged = logged.With(coded.Literal{Var: u, States: states})
 			}
 		}
 		if logged == nil {
@@ -33,7 +34,7 @@ func (s *Study) banByNulls(allowed []bool) bool {
 		}
 		for option := range s.Findings[v] {
 			f := &s.Findings[v][option]
-			f.Doubt, f.With = Unlogged, noisyor.Variables([]noisyor.Condition{logged})
+			f.Doubt, f.With = Unlogged, coded.Variables([]coded.Condition{logged})
 		}
 		allowed[v], banned = false, true
 	}
@@ -60,15 +61,15 @@ func (s *Study) findOpaque() {
 
 // needsNull reports whether a condition on v asks for a state that is not logged.
 func (s *Study) needsNull(v int) bool {
-	return slices.ContainsFunc(s.Fit.Conditions, func(c noisyor.Condition) bool {
+	return slices.ContainsFunc(s.Fit.Conditions, func(c coded.Condition) bool {
 		_, named := c.On(v)
-		return named && slices.ContainsFunc(c, func(l noisyor.Literal) bool { return l.States.And(s.Vars[l.Var].Unlogged).Len() > 0 })
+		return named && slices.ContainsFunc(c, func(l coded.Literal) bool { return l.States.And(s.Vars[l.Var].Unlogged).Len() > 0 })
 	})
 }
 
 // actsWhereLogged reports whether a condition asks for a logged state of v.
 func (s *Study) actsWhereLogged(v int) bool {
-	return slices.ContainsFunc(s.Fit.Conditions, func(c noisyor.Condition) bool {
+	return slices.ContainsFunc(s.Fit.Conditions, func(c coded.Condition) bool {
 		states, _ := c.On(v)
 		return states.Minus(s.Vars[v].Unlogged).Len() > 0
 	})

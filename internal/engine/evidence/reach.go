@@ -3,7 +3,9 @@ package study
 import (
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -21,7 +23,7 @@ func (m *Model) changed(player int) float64 {
 		if variable.Owner != nil && variable.Owner[state] != p.Option || !m.differ(p.Var, state, target) {
 			continue
 		}
-		if !direct || slices.ContainsFunc(m.Conditions, func(c noisyor.Condition) bool {
+		if !direct || slices.ContainsFunc(m.Conditions, func(c coded.Condition) bool {
 			states, named := c.On(p.Var)
 			return named && !states.Has(target) && c.Holds(s.Data.State(int(row)))
 		}) {
@@ -54,7 +56,7 @@ func (m *Model) ownPart(v int, row int32) float64 {
 func (m *Model) Relayed(player int) []int {
 	s, v := m.study, m.Players[player].Var
 	if b := m.Baselines[v]; b.Stay || !s.Vars[v].Skipped.Has(b.State) || m.Node(v).Causes == nil ||
-		slices.ContainsFunc(m.Literals(v), func(states noisyor.States) bool { return states.And(s.Vars[v].Running).Len() > 0 }) {
+		slices.ContainsFunc(m.Literals(v), func(states coded.States) bool { return states.And(s.Vars[v].Running).Len() > 0 }) {
 		return nil
 	}
 	var own, all float64

@@ -9,8 +9,11 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
+
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 )
 
@@ -70,13 +73,13 @@ func (s *Study) resample() []repair.Values {
 
 func (m *Model) resampler() *resampler {
 	r := &resampler{Model: m, failures: make([]*noisyor.Cells, len(m.Nodes)), rules: make([][]int, len(m.Nodes))}
-	for i, conditions := range [][]noisyor.Condition{m.Conditions, slices.Concat(m.Conditions, m.rivals)} {
-		r.cells[i] = m.Data.Group(m.units.rows, conditions)
+	for i, conditions := range [][]coded.Condition{m.Conditions, slices.Concat(m.Conditions, m.rivals)} {
+		r.cells[i] = noisyor.Group(m.Data, m.units.rows, conditions)
 		r.hazards[i] = r.refit(r.cells[i], m.units.events, m.units.quiet, m.params.Hazards, nil)
 	}
 	for i, n := range m.Nodes {
 		if n.Causes != nil {
-			r.failures[i] = m.Data.Group(m.units.rows, system.Conditions(n)[1+len(n.Rules):])
+			r.failures[i] = noisyor.Group(m.Data, m.units.rows, system.Conditions(n)[1+len(n.Rules):])
 		}
 		for _, row := range m.units.rows {
 			if n.Rules != nil {

@@ -6,7 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -38,15 +40,15 @@ func (m *Model) compiledSolo(v, state int) solo {
 func (m *Model) directSolo(v, state int) solo {
 	s, gains := m.study, make([]float64, len(m.units.rows))
 	if m.units.hazards == nil {
-		cells := m.Data.Group(m.units.rows, m.Conditions)
+		cells := noisyor.Group(m.Data, m.units.rows, m.Conditions)
 		hazards := cells.Hazards(m.params.Hazards)
 		for _, row := range m.units.rows {
 			m.units.hazards = append(m.units.hazards, hazards[cells.Of[row]])
 		}
 	}
 	type term struct {
-		states noisyor.States
-		rest   noisyor.Condition
+		states coded.States
+		rest   coded.Condition
 		hazard float64
 	}
 	var terms []term

@@ -10,9 +10,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
+
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 )
 
@@ -35,7 +39,7 @@ type Study struct {
 	// opaque marks the variables that no repair changes where they are not logged.
 	opaque map[int]bool
 	// tally counts the checked cases: A cases, B violations.
-	tally *noisyor.Tally
+	tally *coded.Tally
 }
 
 // Doubt says why the log cannot settle a component, however long it gets.
@@ -121,7 +125,7 @@ func (s *Study) Cleared(f *Finding) bool {
 // Givens holds what the user says about an invariant.
 type Givens struct {
 	// Baselines holds, for some variables, the only states that may be the baseline.
-	Baselines map[int]noisyor.States
+	Baselines map[int]coded.States
 	// Owner names the component to which it belongs, if any. Derived is set if it
 	// is made from such invariants.
 	Owner   string
@@ -170,7 +174,7 @@ func (s *Study) prepare() {
 	s.tally = s.Data.NewTally()
 	for _, row := range s.Rows {
 		if cases := s.Violated[row] + s.Held[row]; cases > 0 {
-			s.tally.Add(row, noisyor.Sums{A: cases, B: s.Violated[row]})
+			s.tally.Add(row, coded.Sums{Cases: cases, Events: s.Violated[row]})
 		}
 	}
 	s.tally.Close()
@@ -191,7 +195,7 @@ func (s *Study) prepare() {
 func (s *Study) varied(v, option int) bool {
 	variable, seen, other := &s.Vars[v], 0, 0
 	for state, sums := range s.tally.Of(v) {
-		if sums.A <= 0 || variable.Unlogged.Has(state) {
+		if sums.Cases <= 0 || variable.Unlogged.Has(state) {
 			continue
 		}
 		if variable.Owner != nil && variable.Owner[state] != option {
@@ -204,13 +208,13 @@ func (s *Study) varied(v, option int) bool {
 }
 
 // Counts returns the checked cases and the violations in some states.
-func (s *Study) Counts(v int, states noisyor.States) (cases, violations float64) {
-	sums := s.tally.Over(noisyor.Literal{Var: v, States: states.And(s.seen(v))})
-	return sums.A, sums.B
+func (s *Study) Counts(v int, states coded.States) (cases, violations float64) {
+	sums := s.tally.Over(coded.Literal{Var: v, States: states.And(s.seen(v))})
+	return sums.Cases, sums.Events
 }
 
 // seen returns the states of a variable that occur in the log.
-func (s *Study) seen(v int) noisyor.States { return noisyor.Span(0, s.Data.Vars[v].States) }
+func (s *Study) seen(v int) coded.States { return coded.Span(0, s.Data.Vars[v].States) }
 
 func (s *Study) allowed() []bool {
 	allowed := make([]bool, len(s.Vars))

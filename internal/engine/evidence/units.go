@@ -3,8 +3,8 @@ package study
 import (
 	"gonum.org/v1/gonum/floats"
 
-	frame "github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -36,11 +36,11 @@ func (m *Model) count(events, quiet []float64) {
 
 // classes gives the states of a variable the same key if no condition tells
 // them apart.
-func classes(v int, conditions []noisyor.Condition) (keys [noisyor.MaxStates]uint64) {
+func classes(v int, conditions []coded.Condition) (keys [coded.MaxStates]uint64) {
 	for k, c := range conditions {
 		if states, ok := c.On(v); ok {
 			for state := range states.All() {
-				keys[state] += frame.Mix(v, noisyor.MaxStates+k)
+				keys[state] += coded.Hash(v, coded.MaxStates+k)
 			}
 		}
 	}
@@ -50,35 +50,35 @@ func classes(v int, conditions []noisyor.Condition) (keys [noisyor.MaxStates]uin
 func (m *Model) collapse(events, quiet []float64) {
 	s, all := m.study, append(m.mechanisms(), m.rivals...)
 	hashes := make([]uint64, len(s.Rows))
-	add := func(v int, keys [noisyor.MaxStates]uint64) {
+	add := func(v int, keys [coded.MaxStates]uint64) {
 		for row, code := range s.Data.Vars[v].Codes {
 			hashes[row] += keys[code]
 		}
 	}
-	for _, v := range noisyor.Variables(all) {
+	for _, v := range coded.Variables(all) {
 		if m.Node(v) == nil {
 			add(v, classes(v, all))
 		}
 	}
 	for _, n := range m.Nodes {
-		var keys [noisyor.MaxStates]uint64
+		var keys [coded.MaxStates]uint64
 		for state := range n.Mended {
-			keys[state] = frame.Mix(n.Var, state)
+			keys[state] = coded.Hash(n.Var, state)
 		}
 		add(n.Var, keys)
 		for state, rows := range s.Barred(n.Var) {
 			for row, barred := range rows {
 				if barred {
-					hashes[row] += frame.Mix(len(s.Vars)+1+n.Var, state)
+					hashes[row] += coded.Hash(len(s.Vars)+1+n.Var, state)
 				}
 			}
 		}
 	}
 	for row, input := range s.Input {
-		hashes[row] += frame.Mix(len(s.Vars), int(input))
+		hashes[row] += coded.Hash(len(s.Vars), int(input))
 	}
 
-	numbers, distinct := frame.Number(hashes)
+	numbers, distinct := coded.Hashes(hashes).Number()
 	n := len(distinct)
 	m.units = units{make([]int32, n), make([]float64, n), make([]float64, n), make([]float64, n), nil}
 	for row, unit := range numbers {

@@ -3,7 +3,9 @@ package system
 import (
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -34,7 +36,7 @@ func (s *System) searchFailure(v int, p noisyor.Problem) *noisyor.Fit {
 		}
 	}
 
-	named, complete := noisyor.Variables(fit.Conditions), p
+	named, complete := coded.Variables(fit.Conditions), p
 	complete.Events, complete.Quiet = slices.Clone(p.Events), slices.Clone(p.Quiet)
 	var doubted []int
 	for _, u := range named {
@@ -42,7 +44,7 @@ func (s *System) searchFailure(v int, p noisyor.Problem) *noisyor.Fit {
 			if s.Vars[u].Factor || !s.Vars[factor].Factor || s.Vars[factor].Unlogged.Len() == 0 || !s.Tied(u, factor) {
 				continue
 			}
-			for _, row := range s.Data.Meeting(s.Rows, noisyor.Condition{{Var: factor, States: s.Vars[factor].Unlogged}}) {
+			for _, row := range s.Data.Meeting(s.Rows, coded.Condition{{Var: factor, States: s.Vars[factor].Unlogged}}) {
 				complete.Events[row], complete.Quiet[row] = 0, 0
 			}
 			doubted = append(doubted, u)
@@ -51,7 +53,7 @@ func (s *System) searchFailure(v int, p noisyor.Problem) *noisyor.Fit {
 	if doubted == nil {
 		return fit
 	}
-	shown := noisyor.Variables(noisyor.Search(s.ctx, complete).Conditions)
+	shown := coded.Variables(noisyor.Search(s.ctx, complete).Conditions)
 	p.Allowed = slices.Clone(p.Allowed)
 	for _, u := range doubted {
 		p.Allowed[u] = slices.Contains(shown, u)

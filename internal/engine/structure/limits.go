@@ -5,8 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
 // maxEnablers bounds the enablers of one component; the least used are kept.
@@ -52,7 +53,7 @@ const manyVariables = 8
 // variables in the given states for their absence to be a rule. A few mixes of many
 // components leave gaps by chance, however often each is repeated, so there it must
 // predict several distinct mixes too.
-func (s *System) predicts(u int, us noisyor.States, v int, vs noisyor.States) bool {
+func (s *System) predicts(u int, us coded.States, v int, vs coded.States) bool {
 	chance := s.Total(u, us) * s.Total(v, vs) / s.Cases / s.Cases
 	if chance*s.Cases < frame.Enough {
 		return false
@@ -70,16 +71,16 @@ func (s *System) countMixes() (m mixes) {
 		if s.Vars[v].Factor || variable.States < 2 {
 			continue
 		}
-		var keys [noisyor.MaxStates]uint64
+		var keys [coded.MaxStates]uint64
 		for state := range variable.States {
-			keys[state] = frame.Mix(v, state)
+			keys[state] = coded.Hash(v, state)
 		}
 		for row, code := range variable.Codes {
 			hashes[row] += keys[code]
 		}
 		m.variables++
 	}
-	_, distinct := frame.Number(hashes)
+	_, distinct := coded.Hashes(hashes).Number()
 	m.distinct = float64(len(distinct))
 	return m
 }
@@ -146,9 +147,9 @@ func (s *System) ablated(v int) map[int]bool {
 }
 
 // neverWith returns the states of u that rule out a state of v.
-func (s *System) neverWith(v, state, u int) (never noisyor.States) {
+func (s *System) neverWith(v, state, u int) (never coded.States) {
 	// A run that failed shows as well as any that running is possible.
-	seen := noisyor.Only(state)
+	seen := coded.Only(state)
 	if s.Vars[v].Running.Has(state) {
 		for failed := range s.Vars[v].Failed.All() {
 			if s.Vars[v].Mended[failed] == state {

@@ -3,8 +3,11 @@ package system
 import (
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -20,12 +23,12 @@ type Mechanism struct {
 	// Inherited marks the conditions of Failure that an upstream failure meets.
 	Inherited []bool
 	// Free holds the single states that are ever chosen freely.
-	Free noisyor.States
+	Free coded.States
 }
 
 // Conditions returns all that a node's mechanism looks at.
-func Conditions(n repair.Node) []noisyor.Condition {
-	all := []noisyor.Condition{n.Needs}
+func Conditions(n repair.Node) []coded.Condition {
+	all := []coded.Condition{n.Needs}
 	for _, r := range n.Rules {
 		all = append(all, r.When)
 	}
@@ -74,13 +77,13 @@ func (s *System) PlainNode(v int) repair.Node {
 	return n
 }
 
-func (s *System) namesComponent(c noisyor.Condition) bool {
-	return slices.ContainsFunc(c, func(l noisyor.Literal) bool { return !s.Vars[l.Var].Factor })
+func (s *System) namesComponent(c coded.Condition) bool {
+	return slices.ContainsFunc(c, func(l coded.Literal) bool { return !s.Vars[l.Var].Factor })
 }
 
 // Broken reports whether a literal says that a component failed, or was skipped
 // because of a failure.
-func (s *System) Broken(l noisyor.Literal) bool {
+func (s *System) Broken(l coded.Literal) bool {
 	v := &s.Vars[l.Var]
 	if v.Factor || l.States.And(v.Running).Len() > 0 {
 		return false
@@ -90,7 +93,7 @@ func (s *System) Broken(l noisyor.Literal) bool {
 
 // maybeBroken is Broken, but counts a state that is not logged as a failure, if
 // the component ever fails.
-func (s *System) maybeBroken(l noisyor.Literal) bool {
+func (s *System) maybeBroken(l coded.Literal) bool {
 	v := &s.Vars[l.Var]
 	return s.Broken(l) || !v.Factor && v.Failed.Len() > 0 && l.States == v.Unlogged
 }
@@ -111,7 +114,7 @@ func (s *System) remote(v int) (remote []int) {
 }
 
 // FreeStates returns the single states that a component is ever free to take.
-func (s *System) FreeStates(v int) noisyor.States {
+func (s *System) FreeStates(v int) coded.States {
 	if len(s.parents[v]) == 0 {
 		return s.Vars[v].Single
 	}

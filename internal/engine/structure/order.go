@@ -11,8 +11,9 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -109,7 +110,7 @@ func (s *System) inferOrder() {
 
 	stoppers, starters, tally := map[int][]int{}, map[int][]int{}, s.Data.NewTally()
 	for _, x := range failing {
-		s.Tally(tally, s.Data.Meeting(s.Rows, noisyor.Condition{{Var: x, States: s.Vars[x].Failed}}))
+		s.Tally(tally, s.Data.Meeting(s.Rows, coded.Condition{{Var: x, States: s.Vars[x].Failed}}))
 		for v := range s.Vars {
 			if v == x || s.Vars[v].Factor || s.Vars[v].Skipped.Len() == 0 || s.Data.Vars[v].States < 2 || s.Fixed(x, v) {
 				continue
@@ -117,7 +118,7 @@ func (s *System) inferOrder() {
 			ran, total := 0.0, s.Total(v, s.Ran(v))
 			for state, sums := range tally.Of(v) {
 				if s.Ran(v).Has(state) {
-					ran += sums.A
+					ran += sums.Cases
 				}
 			}
 			if ran == 0 {
@@ -130,7 +131,7 @@ func (s *System) inferOrder() {
 		}
 	}
 	for v := range s.Vars {
-		follows := func(states noisyor.States, causes []int) {
+		follows := func(states coded.States, causes []int) {
 			if cases := s.Total(v, states); len(causes) > 0 && -cases*math.Log(cases/s.Cases) >= needed && s.onlyAfter(v, states, causes) {
 				for _, x := range causes {
 					s.addArrow(x, v)
@@ -144,7 +145,7 @@ func (s *System) inferOrder() {
 
 // onlyAfter reports whether one of some components failed wherever v was in one
 // of some states.
-func (s *System) onlyAfter(v int, states noisyor.States, causes []int) bool {
+func (s *System) onlyAfter(v int, states coded.States, causes []int) bool {
 	for _, row := range s.Rows {
 		if states.Has(s.Code(v, row)) && !slices.ContainsFunc(causes, func(x int) bool { return s.Vars[x].Failed.Has(s.Code(x, row)) }) {
 			return false

@@ -6,8 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+
 	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
 )
 
@@ -31,16 +33,16 @@ func (s *System) fitRules(m *Mechanism, allowed []bool) {
 	if !slices.ContainsFunc(t.leaves, s.namesComponent) {
 		return
 	}
-	m.Free = noisyor.States{}
+	m.Free = coded.States{}
 	for i, when := range t.leaves {
 		rule, counts := repair.Rule{When: when}, t.counts[i]
 		decided, cases := slices.ContainsFunc(when, s.Broken), floats.Sum(counts)
 		// A failure that calls a fallback leaves open which one runs.
-		var free noisyor.States
+		var free coded.States
 		if skipped := m.Skipped; !decided {
 			free = s.Vars[m.Var].Single
 		} else if skipped >= 0 && counts[skipped]/cases < overall[skipped]/s.Cases {
-			free = s.Vars[m.Var].Single.Minus(noisyor.Only(skipped))
+			free = s.Vars[m.Var].Single.Minus(coded.Only(skipped))
 		}
 		for state, n := range counts {
 			if n > 0 {
@@ -62,7 +64,7 @@ type tree struct {
 	v       int
 	parents []int
 	remote  []int
-	leaves  []noisyor.Condition
+	leaves  []coded.Condition
 	counts  [][]float64
 }
 
@@ -87,11 +89,11 @@ func logLikelihood(counts []float64) float64 {
 
 // grow splits while the likelihood gains more than the Bayesian information
 // criterion asks, making at most room leaves.
-func (t *tree) grow(when noisyor.Condition, rows []int32, room int) {
+func (t *tree) grow(when coded.Condition, rows []int32, room int) {
 	counts := t.count(rows)
 	seen := len(slices.DeleteFunc(slices.Clone(counts), func(n float64) bool { return n == 0 }))
 	best := logLikelihood(counts) + float64(seen-1)*math.Log(floats.Sum(counts))/2 + math.Log(float64(4*max(len(t.parents), 1)))
-	split := noisyor.Literal{Var: -1}
+	split := coded.Literal{Var: -1}
 	for i, u := range slices.Concat(t.parents, t.remote) {
 		if room == 1 || seen == 1 {
 			break
@@ -101,7 +103,7 @@ func (t *tree) grow(when noisyor.Condition, rows []int32, room int) {
 			value -= remoteCost + math.Log(float64(len(t.remote)))
 		}
 		if value > best {
-			split, best = noisyor.Literal{Var: u, States: states}, value
+			split, best = coded.Literal{Var: u, States: states}, value
 		}
 	}
 	if split.Var < 0 {
@@ -109,14 +111,14 @@ func (t *tree) grow(when noisyor.Condition, rows []int32, room int) {
 		return
 	}
 	before := len(t.leaves)
-	rest := noisyor.Literal{Var: split.Var, States: noisyor.Span(0, len(t.Vars[split.Var].Members[0].States)).Minus(split.States)}
-	t.grow(when.With(split), t.Data.Meeting(rows, noisyor.Condition{split}), room-1)
-	t.grow(when.With(rest), t.Data.Meeting(rows, noisyor.Condition{rest}), room-(len(t.leaves)-before))
+	rest := coded.Literal{Var: split.Var, States: coded.Span(0, len(t.Vars[split.Var].Members[0].States)).Minus(split.States)}
+	t.grow(when.With(split), t.Data.Meeting(rows, coded.Condition{split}), room-1)
+	t.grow(when.With(rest), t.Data.Meeting(rows, coded.Condition{rest}), room-(len(t.leaves)-before))
 }
 
 // bestSplit tries each state of u against the rest, each threshold of a number,
 // and a component's not working against its working.
-func (t *tree) bestSplit(u int, rows []int32, all []float64) (best noisyor.States, value float64) {
+func (t *tree) bestSplit(u int, rows []int32, all []float64) (best coded.States, value float64) {
 	states, width := t.Data.Vars[u].States, len(all)
 	table := make([]float64, states*width)
 	for _, row := range rows {
@@ -125,15 +127,15 @@ func (t *tree) bestSplit(u int, rows []int32, all []float64) (best noisyor.State
 	if t.onlyFeeds(u) {
 		return t.splitByFate(u, table, all)
 	}
-	var candidates []noisyor.States
+	var candidates []coded.States
 	if !t.Vars[u].Factor {
-		candidates = append(candidates, t.Vars[u].Failed.Or(t.Vars[u].Skipped).And(noisyor.Span(0, states)))
+		candidates = append(candidates, t.Vars[u].Failed.Or(t.Vars[u].Skipped).And(coded.Span(0, states)))
 	}
 	for state := range states {
 		if state < t.Data.Vars[u].Ordered {
-			candidates = append(candidates, noisyor.Span(0, state+1))
+			candidates = append(candidates, coded.Span(0, state+1))
 		} else {
-			candidates = append(candidates, noisyor.Only(state))
+			candidates = append(candidates, coded.Only(state))
 		}
 	}
 	value = math.Inf(-1)
@@ -147,7 +149,7 @@ func (t *tree) bestSplit(u int, rows []int32, all []float64) (best noisyor.State
 }
 
 // sumStates adds up some rows of a table.
-func sumStates(table []float64, width int, states noisyor.States) []float64 {
+func sumStates(table []float64, width int, states coded.States) []float64 {
 	sum := make([]float64, width)
 	for state := range states.All() {
 		if state < len(table)/width {
@@ -168,7 +170,7 @@ func (t *tree) onlyFeeds(u int) bool {
 // splitByFate is bestSplit for a component that only feeds. Its failures count by
 // how they differ from its other runs, and its absence only if that always stops
 // the tree's component.
-func (t *tree) splitByFate(u int, table, all []float64) (best noisyor.States, value float64) {
+func (t *tree) splitByFate(u int, table, all []float64) (best coded.States, value float64) {
 	variable, width := &t.Vars[u], len(all)
 	failed, worked, absent := sumStates(table, width, variable.Failed), sumStates(table, width, variable.Running), sumStates(table, width, variable.Skipped)
 	best, value = variable.Failed, logLikelihood(all)+logLikelihood(failed)+logLikelihood(worked)-logLikelihood(floats.AddTo(make([]float64, width), failed, worked))

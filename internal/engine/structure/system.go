@@ -9,8 +9,9 @@ import (
 	"sync"
 
 	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+
 	frame "github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -148,7 +149,7 @@ func (s *System) Crossed(v int) *frame.Cross {
 }
 
 // Ran returns the states in which a component ran.
-func (s *System) Ran(v int) noisyor.States { return s.Vars[v].Running.Or(s.Vars[v].Failed) }
+func (s *System) Ran(v int) coded.States { return s.Vars[v].Running.Or(s.Vars[v].Failed) }
 
 // Order is what is known of the order of a log's columns before any verdict.
 type Order struct {

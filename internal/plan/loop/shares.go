@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -205,15 +206,15 @@ func (s *standard) influences(repairs []literal) []blend {
 
 // fit returns the hazards of the leak and of each fault, and resamples of them.
 func (s *standard) fit(inv *invariant) (hazards []float64, resampled [][]float64) {
-	variables, conditions := make([]noisyor.Variable, len(s.faults)), []noisyor.Condition{nil}
+	variables, conditions := make([]coded.Variable, len(s.faults)), []coded.Condition{nil}
 	for k, f := range s.faults {
-		variables[k] = noisyor.Variable{Codes: make([]uint8, len(s.rows)), States: 2}
+		variables[k] = coded.Variable{Codes: make([]uint8, len(s.rows)), States: 2}
 		for i, row := range s.rows {
 			if f.when.holds(row) {
 				variables[k].Codes[i] = 1
 			}
 		}
-		conditions = append(conditions, noisyor.Condition{{Var: k, States: noisyor.Only(1)}})
+		conditions = append(conditions, coded.Condition{{Var: k, States: coded.Only(1)}})
 	}
 	var checked []int32
 	for i := range s.rows {
@@ -221,7 +222,7 @@ func (s *standard) fit(inv *invariant) (hazards []float64, resampled [][]float64
 			checked = append(checked, int32(i))
 		}
 	}
-	cells := noisyor.NewData(variables, len(s.rows)).Group(checked, conditions)
+	cells := noisyor.Group(coded.NewData(variables, len(s.rows)), checked, conditions)
 	events, quiet := make([]float64, len(cells.Members)), make([]float64, len(cells.Members))
 	for _, i := range checked {
 		if inv.violated.has(int(i)) {

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	frame "github.com/mtcause/mtcause/internal/engine/cases"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -31,7 +31,7 @@ func sampleRows(t *logs.Table) (sample []int) {
 		}
 		for row := range hashes {
 			state := column.State(row)
-			hashes[row] += frame.Mix(i, state+1)
+			hashes[row] += coded.Hash(i, state+1)
 			violated[row] = violated[row] || state == bad && bad >= 0
 		}
 	}

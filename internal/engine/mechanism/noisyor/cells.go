@@ -1,6 +1,10 @@
 package noisyor
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+)
 
 // Cells groups rows by the conditions that they meet. Rows of one cell have
 // the same risk, so a fit costs what the cells cost, however many rows there are.
@@ -13,7 +17,7 @@ type Cells struct {
 }
 
 // Group sorts some rows into cells. The first condition must be the leak.
-func (d *Data) Group(rows []int32, conditions []Condition) *Cells {
+func Group(d *coded.Data, rows []int32, conditions []coded.Condition) *Cells {
 	met := make([][]int32, len(conditions))
 	for k, c := range conditions {
 		met[k] = d.Meeting(rows, c)

@@ -1,6 +1,10 @@
 package noisyor
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+)
 
 // Without returns the best nearby fit that names none of some variables. The
 // score that it loses is the evidence that they matter: it is small both when
@@ -21,10 +25,10 @@ func (f *Fit) Without(vars []int) *Fit {
 
 	var m Model
 	var met [][]int32
-	var stumps []Condition
+	var stumps []coded.Condition
 	lost := make([]bool, len(f.Cells.Members)) // the cells of the conditions that go
 	for k, c := range f.Conditions {
-		stump := slices.DeleteFunc(slices.Clone(c), func(l Literal) bool { return !g.problem.Allowed[l.Var] })
+		stump := slices.DeleteFunc(slices.Clone(c), func(l coded.Literal) bool { return !g.problem.Allowed[l.Var] })
 		if len(stump) < len(c) {
 			stumps = append(stumps, stump)
 			for cell, members := range f.Cells.Members {
@@ -60,7 +64,7 @@ func (f *Fit) Without(vars []int) *Fit {
 func (f *Fit) Dropping(vars []int) *Fit {
 	var m Model
 	for k, c := range f.Conditions {
-		if !slices.ContainsFunc(c, func(l Literal) bool { return slices.Contains(vars, l.Var) }) {
+		if !slices.ContainsFunc(c, func(l coded.Literal) bool { return slices.Contains(vars, l.Var) }) {
 			m.Conditions, m.Hazards = append(m.Conditions, c), append(m.Hazards, f.Hazards[k])
 		}
 	}
@@ -68,7 +72,7 @@ func (f *Fit) Dropping(vars []int) *Fit {
 }
 
 // overlaps reports whether a condition covers mostly the same events as some cells.
-func (f *Fit) overlaps(cells []bool, c Condition) bool {
+func (f *Fit) overlaps(cells []bool, c coded.Condition) bool {
 	events, _ := f.countMeeting(c)
 	var both, either float64
 	for cell, in := range cells {
@@ -83,7 +87,7 @@ func (f *Fit) overlaps(cells []bool, c Condition) bool {
 
 // regrow proposes what is left of some conditions, and that with one or two
 // literals more.
-func (f *Fit) regrow(stumps []Condition) []proposal {
+func (f *Fit) regrow(stumps []coded.Condition) []proposal {
 	s, data := f.scanner(), f.problem.Data
 	var all []proposal
 	for _, stump := range stumps {
@@ -114,7 +118,7 @@ const (
 // rule out: near misses, neighbours of the chosen conditions, and refinements
 // among the variables already named. Resampling with these beside the model's
 // own carries the doubt about which conditions are real into an interval.
-func (f *Fit) Rivals() []Condition {
+func (f *Fit) Rivals() []coded.Condition {
 	var rivals []proposal
 	for _, p := range f.nearMisses {
 		if p.net > -plausible && f.index(p.condition) < 0 {
@@ -129,7 +133,7 @@ func (f *Fit) Rivals() []Condition {
 		}
 	}
 	all := top(append(top(rivals, maxRivals), f.refinements()...), maxRivals+maxHinted)
-	conditions := make([]Condition, len(all))
+	conditions := make([]coded.Condition, len(all))
 	for i, p := range all {
 		conditions[i] = p.condition
 	}
@@ -141,14 +145,14 @@ func (f *Fit) Rivals() []Condition {
 func (f *Fit) refinements() []proposal {
 	g := *f
 	named := make([]bool, len(f.prior.vars))
-	for _, v := range Variables(f.Conditions) {
+	for _, v := range coded.Variables(f.Conditions) {
 		named[v] = true
 	}
 	var found []proposal
 	for len(found) < maxHinted && len(g.Conditions) < maxRefitted+maxHinted && f.ctx.Err() == nil {
 		s := g.scanner()
 		s.only = named
-		var candidates []Condition
+		var candidates []coded.Condition
 		for k, c := range g.Conditions {
 			for _, p := range s.extend(c, g.met[k], true, 1) {
 				candidates = append(candidates, p.condition)
@@ -157,7 +161,7 @@ func (f *Fit) refinements() []proposal {
 				candidates = append(candidates, c.Without(l.Var))
 			}
 		}
-		best, add := outcome{logGain: max(hinted, f.prior.floor/4)}, Condition(nil)
+		best, add := outcome{logGain: max(hinted, f.prior.floor/4)}, coded.Condition(nil)
 		for _, c := range candidates {
 			if g.index(c) < 0 && f.index(c) < 0 {
 				if out := g.try(move{add: c}); out.logGain > best.logGain {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // Problem asks which conditions explain an event.
 type Problem struct {
-	Data *Data
+	Data *coded.Data
 	// Events and Quiet count each row's cases with and without the event.
 	Events, Quiet []float64
 	// Allowed marks the variables that conditions may name; nil allows all.
@@ -34,7 +36,7 @@ type Fit struct {
 	hazards []float64 // of each cell
 	logLik  float64
 	space   *likelihood
-	tally   *Tally
+	tally   *coded.Tally
 	// nearMisses holds conditions that the last rounds almost took.
 	nearMisses []proposal
 }
@@ -99,14 +101,14 @@ func (f *Fit) count(rows []int32) (events, quiet []float64) {
 
 // countMeeting counts the rows that meet a condition, and none for the empty one.
 // It looks among those of the narrowest condition of the model that is implied.
-func (f *Fit) countMeeting(c Condition) (events, quiet []float64) {
+func (f *Fit) countMeeting(c coded.Condition) (events, quiet []float64) {
 	var within []int32
 	for k, other := range f.Conditions {
 		if len(c) > 0 && (k == 0 || len(f.met[k]) < len(within) && c.Implies(other)) {
 			within = f.met[k]
 		}
 	}
-	f.problem.Data.visitMeeting(within, c, func(rows []int32) { events, quiet = f.count(rows) })
+	f.problem.Data.VisitMeeting(within, c, func(rows []int32) { events, quiet = f.count(rows) })
 	return events, quiet
 }
 

@@ -8,12 +8,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // A move drops some conditions and adds at most one.
 type move struct {
 	drop []int
-	add  Condition
+	add  coded.Condition
 }
 
 // An outcome is what a move would lead to.
@@ -81,7 +82,7 @@ func (f *Fit) judge(m move, events, quiet []float64) outcome {
 	}
 	out := outcome{logGain: l.maximise(theta, 1e-3) - fixedLoss - f.logLik}
 
-	include := func(c Condition, hazard float64, met []int32) {
+	include := func(c coded.Condition, hazard float64, met []int32) {
 		if hazard > 0 || len(out.met) == 0 {
 			out.model.Conditions, out.model.Hazards = append(out.model.Conditions, c), append(out.model.Hazards, hazard)
 			out.met = append(out.met, met)

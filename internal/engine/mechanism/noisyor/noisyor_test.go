@@ -5,13 +5,15 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // randomData draws variables of two to four states, some of them sparse.
-func randomData(rng *rand.Rand, variables, rows int) *Data {
-	vars := make([]Variable, variables)
+func randomData(rng *rand.Rand, variables, rows int) *coded.Data {
+	vars := make([]coded.Variable, variables)
 	for v := range vars {
-		vars[v] = Variable{States: 2 + rng.IntN(3), Codes: make([]uint8, rows)}
+		vars[v] = coded.Variable{States: 2 + rng.IntN(3), Codes: make([]uint8, rows)}
 		filled := 0.6 + 0.4*rng.Float64()
 		for row := range rows {
 			if rng.Float64() < filled {
@@ -19,23 +21,23 @@ func randomData(rng *rand.Rand, variables, rows int) *Data {
 			}
 		}
 	}
-	return NewData(vars, rows)
+	return coded.NewData(vars, rows)
 }
 
 // randomModel has conditions of one or two literals, each on variables of its own.
-func randomModel(rng *rand.Rand, d *Data, conditions int) Model {
-	m, order := Model{[]Condition{nil}, []float64{0.02}}, rng.Perm(len(d.Vars))
+func randomModel(rng *rand.Rand, d *coded.Data, conditions int) Model {
+	m, order := Model{[]coded.Condition{nil}, []float64{0.02}}, rng.Perm(len(d.Vars))
 	for k := range conditions {
-		var c Condition
+		var c coded.Condition
 		for _, v := range order[2*k : 2*k+1+rng.IntN(2)] {
-			c = c.With(Literal{v, Only(rng.IntN(d.Vars[v].States))})
+			c = c.With(coded.Literal{Var: v, States: coded.Only(rng.IntN(d.Vars[v].States))})
 		}
 		m.Conditions, m.Hazards = append(m.Conditions, c), append(m.Hazards, 0.4+rng.Float64())
 	}
 	return m
 }
 
-func drawEvents(rng *rand.Rand, d *Data, m Model) Problem {
+func drawEvents(rng *rand.Rand, d *coded.Data, m Model) Problem {
 	p := Problem{Data: d, Events: make([]float64, d.Rows), Quiet: make([]float64, d.Rows)}
 	for row := range d.Rows {
 		for range 1 + rng.IntN(3) {
@@ -74,15 +76,15 @@ func TestCountingAgainstALoop(t *testing.T) {
 
 		tally, l, sum := d.NewTally(), m.Conditions[2][0], 0.0
 		for _, row := range want {
-			if tally.Add(row, Sums{B: float64(row)}); l.States.Has(d.State(int(row))(l.Var)) {
+			if tally.Add(row, coded.Sums{Events: float64(row)}); l.States.Has(d.State(int(row))(l.Var)) {
 				sum += float64(row)
 			}
 		}
-		if tally.Close(); tally.Over(l).B != sum {
-			t.Fatalf("seed %d: the sum is %v, want %v", seed, tally.Over(l).B, sum)
+		if tally.Close(); tally.Over(l).Events != sum {
+			t.Fatalf("seed %d: the sum is %v, want %v", seed, tally.Over(l).Events, sum)
 		}
 
-		cells := d.Group(all, m.Conditions)
+		cells := Group(d, all, m.Conditions)
 		hazards := cells.Hazards(m.Hazards)
 		for row := range d.Rows {
 			if got, want := Chance(hazards[cells.Of[row]]), m.Risk(d.State(row)); math.Abs(got-want) > 1e-12 {
@@ -127,7 +129,7 @@ func TestSearchFindsThePlantedConditions(t *testing.T) {
 		truth := randomModel(rng, d, 3)
 		p := drawEvents(rng, d, truth)
 		found, planted := Search(t.Context(), p), Refit(t.Context(), p, truth)
-		if found.Score < planted.Score-0.1 || !slices.Equal(Variables(found.Conditions), Variables(truth.Conditions)) {
+		if found.Score < planted.Score-0.1 || !slices.Equal(coded.Variables(found.Conditions), coded.Variables(truth.Conditions)) {
 			t.Errorf("seed %d: found %v with score %v, want %v with %v", seed, found.Conditions, found.Score, truth.Conditions, planted.Score)
 		}
 	}
@@ -139,16 +141,16 @@ func TestSearchAgainstTryingEveryPair(t *testing.T) {
 		d := randomData(rng, 5, 150)
 		p := drawEvents(rng, d, randomModel(rng, d, 1))
 		found := Search(t.Context(), p)
-		var literals []Literal
+		var literals []coded.Literal
 		for v, variable := range d.Vars {
 			for state := range variable.States {
-				literals = append(literals, Literal{v, Only(state)})
+				literals = append(literals, coded.Literal{Var: v, States: coded.Only(state)})
 			}
 		}
 		for i, a := range literals {
 			for _, b := range literals[:i+1] {
-				c := Condition{a}.With(b)
-				if other := Refit(t.Context(), p, Model{[]Condition{nil, c}, []float64{0, 0}}); other.Score > found.Score+0.1 {
+				c := coded.Condition{a}.With(b)
+				if other := Refit(t.Context(), p, Model{[]coded.Condition{nil, c}, []float64{0, 0}}); other.Score > found.Score+0.1 {
 					t.Fatalf("seed %d: %v scores %v, above the %v of %v", seed, c, other.Score, found.Score, found.Conditions)
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // The penalty of a model is, in nats, about the length of its description. A
@@ -21,7 +23,7 @@ const (
 )
 
 type prior struct {
-	vars  []Variable
+	vars  []coded.Variable
 	name  [2]float64 // the cost of naming a variable, by class
 	floor float64
 	named []bool // scratch, all false between calls
@@ -42,7 +44,7 @@ func newPrior(p Problem, entropy float64) *prior {
 }
 
 // literal is the cost of choosing a literal's states, given its variable.
-func (p *prior) literal(l Literal) float64 {
+func (p *prior) literal(l coded.Literal) float64 {
 	v, size := &p.vars[l.Var], l.States.Len()
 	cost := 0.0
 	switch {
@@ -56,7 +58,7 @@ func (p *prior) literal(l Literal) float64 {
 	default:
 		cost = combin.LogGeneralizedBinomial(float64(v.States), float64(size)) + math.Log(float64(min(v.States-1, 3)))
 	}
-	if l.States.Minus(v.Unlikely) == (States{}) {
+	if l.States.Minus(v.Unlikely) == (coded.States{}) {
 		cost += unlikelyCost
 	}
 	if l.States == v.Blank {
@@ -68,7 +70,7 @@ func (p *prior) literal(l Literal) float64 {
 // reuse is the cost of pointing at one of the variables that are already named.
 func (p *prior) reuse(named int) float64 { return max(math.Log(float64(max(named, 1)))-1, p.floor) }
 
-func (p *prior) penalty(conditions []Condition) float64 {
+func (p *prior) penalty(conditions []coded.Condition) float64 {
 	total, named, repeats := conditionCost*float64(len(conditions)-1), 0, 0
 	for _, c := range conditions {
 		for _, l := range c {
@@ -91,12 +93,12 @@ func (p *prior) penalty(conditions []Condition) float64 {
 }
 
 // naming returns the cost of naming each variable beside some conditions.
-func (p *prior) naming(conditions []Condition) []float64 {
+func (p *prior) naming(conditions []coded.Condition) []float64 {
 	costs := make([]float64, len(p.vars))
 	for v := range costs {
 		costs[v] = p.name[p.vars[v].Class]
 	}
-	named := Variables(conditions)
+	named := coded.Variables(conditions)
 	for _, v := range named {
 		costs[v] = p.reuse(len(named))
 	}

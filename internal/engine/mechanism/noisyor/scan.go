@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // A proposal is a condition with a quick estimate of its worth.
 type proposal struct {
-	condition Condition
+	condition coded.Condition
 	parent    []int32 // rows that include all of its own
 	net       float64 // estimated gain of the score
 }
@@ -16,7 +18,7 @@ type proposal struct {
 // A scanner finds the literals that best extend a condition, by the surplus of
 // observed over predicted events.
 //
-// Its sums are A: cases, B: events, and C: predicted events. Each case counts
+// Its sums are Cases: cases, Events: events, and Expected: predicted events. Each case counts
 // by its predicted chance of no event, so that rows which are already explained
 // neither support nor dilute a candidate.
 type scanner struct {
@@ -37,7 +39,7 @@ func (f *Fit) scanner(drop ...int) *scanner {
 	for cell, members := range f.Cells.Members {
 		s.risks[cell] = max(Chance(f.hazardWithout(members, drop)), min(2/cases, 0.02))
 	}
-	rest := make([]Condition, 0, len(f.Conditions))
+	rest := make([]coded.Condition, 0, len(f.Conditions))
 	for k, c := range f.Conditions {
 		if !slices.Contains(drop, k) {
 			rest = append(rest, c)
@@ -48,33 +50,33 @@ func (f *Fit) scanner(drop ...int) *scanner {
 }
 
 // deviance is the binomial log-likelihood ratio of observed against predicted.
-func deviance(s Sums) float64 {
-	if s.A < 1e-9 || s.C <= 0 || s.A <= s.C {
+func deviance(s coded.Sums) float64 {
+	if s.Cases < 1e-9 || s.Expected <= 0 || s.Cases <= s.Expected {
 		return 0
 	}
-	return xlogy(s.B, s.B/s.C) + xlogy(s.A-s.B, (s.A-s.B)/(s.A-s.C))
+	return xlogy(s.Events, s.Events/s.Expected) + xlogy(s.Cases-s.Events, (s.Cases-s.Events)/(s.Cases-s.Expected))
 }
 
 // devianceBound is Pearson's statistic, which is at least deviance and needs
 // no logarithm.
-func devianceBound(s Sums) float64 {
-	if s.A < 1e-9 || s.C <= 0 || s.A <= s.C {
+func devianceBound(s coded.Sums) float64 {
+	if s.Cases < 1e-9 || s.Expected <= 0 || s.Cases <= s.Expected {
 		return 0
 	}
-	return (s.B - s.C) * (s.B - s.C) * s.A / (s.C * (s.A - s.C))
+	return (s.Events - s.Expected) * (s.Events - s.Expected) * s.Cases / (s.Expected * (s.Cases - s.Expected))
 }
 
 // extend returns the best few extensions of a condition that the rows meet, at
 // most one for each variable. If the condition is itself in the model, its
 // hazard can fall as the extension's rises, so a deficit among the remaining
 // rows counts too.
-func (s *scanner) extend(parent Condition, rows []int32, inModel bool, keep int) []proposal {
-	s.tally.Fill(rows, func(t *Tally, rows []int32) {
+func (s *scanner) extend(parent coded.Condition, rows []int32, inModel bool, keep int) []proposal {
+	s.tally.Fill(rows, func(t *coded.Tally, rows []int32) {
 		for _, row := range rows {
 			risk, events := s.risks[s.Cells.Of[row]], s.problem.Events[row]
 			if spared := 1 - risk; spared > 1e-9 {
 				cases := (events + s.problem.Quiet[row]) * spared
-				t.Add(row, Sums{cases, events * spared, cases * risk})
+				t.Add(row, coded.Sums{Cases: cases, Events: events * spared, Expected: cases * risk})
 			}
 		}
 	})
@@ -112,7 +114,7 @@ type chooser struct {
 	v       int
 	inModel bool
 	net     float64
-	best    Literal
+	best    coded.Literal
 	found   bool
 }
 
@@ -121,8 +123,8 @@ type chooser struct {
 func (c *chooser) choose() {
 	sums, ordered := c.tally.Of(c.v), c.problem.Data.Vars[c.v].Ordered
 	if len(sums) == 2 {
-		c.consider(Only(0), sums[0])
-		c.consider(Only(1), sums[1])
+		c.consider(coded.Only(0), sums[0])
+		c.consider(coded.Only(1), sums[1])
 		return
 	}
 	order := c.order[:0]
@@ -135,51 +137,53 @@ func (c *chooser) choose() {
 	}
 	order = order[:0]
 	for state := ordered; state < len(sums); state++ {
-		if sums[state].A > 1e-9 && sums[state].B > sums[state].C {
+		if sums[state].Cases > 1e-9 && sums[state].Events > sums[state].Expected {
 			order = append(order, state)
 		}
 	}
-	surplus := func(state int) float64 { return (sums[state].B - sums[state].C) / (sums[state].A - sums[state].C + 1) }
+	surplus := func(state int) float64 {
+		return (sums[state].Events - sums[state].Expected) / (sums[state].Cases - sums[state].Expected + 1)
+	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(surplus(b), surplus(a)) })
 	c.prefixes(order, sums)
 	c.order = order
 }
 
-func (c *chooser) prefixes(order []int, sums []Sums) {
-	var states States
-	var in Sums
+func (c *chooser) prefixes(order []int, sums []coded.Sums) {
+	var states coded.States
+	var in coded.Sums
 	for _, state := range order {
 		states.Add(state)
-		if sums[state].A > 1e-9 {
+		if sums[state].Cases > 1e-9 {
 			in = in.Plus(sums[state])
 			c.consider(states, in)
 		}
 	}
 }
 
-func (c *chooser) consider(states States, in Sums) {
-	if v := &c.problem.Data.Vars[c.v]; v.spares(states) {
+func (c *chooser) consider(states coded.States, in coded.Sums) {
+	if v := &c.problem.Data.Vars[c.v]; v.Spares(states) {
 		states.Add(v.Severe)
 		in = in.Plus(c.tally.Of(c.v)[v.Severe])
 	}
 	out := c.tally.Total.Minus(in)
-	if in.B <= in.C || in.A < 1e-9 || out.A < 1e-9*c.tally.Total.A {
+	if in.Events <= in.Expected || in.Cases < 1e-9 || out.Cases < 1e-9*c.tally.Total.Cases {
 		return
 	}
-	if !c.inModel || out.B > out.C {
-		out = Sums{}
+	if !c.inModel || out.Events > out.Expected {
+		out = coded.Sums{}
 	}
 	if devianceBound(in)+devianceBound(out)-math.Ln2 <= c.net {
 		return
 	}
-	l := Literal{c.v, states}
+	l := coded.Literal{Var: c.v, States: states}
 	if net := deviance(in) + deviance(out) - c.prior.literal(l); net > c.net {
 		c.net, c.best, c.found = net, l, true
 	}
 }
 
 type entry struct {
-	literal Literal
+	literal coded.Literal
 	net     float64
 }
 

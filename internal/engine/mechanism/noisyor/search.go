@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 //
 // The result is the same on every run. If ctx ends, it is the model so far.
 func Search(ctx context.Context, p Problem) *Fit {
-	f := Refit(ctx, p, Model{[]Condition{nil}, []float64{0}})
+	f := Refit(ctx, p, Model{[]coded.Condition{nil}, []float64{0}})
 	f.Improve()
 	return f
 }
@@ -85,11 +87,11 @@ func (f *Fit) pairs() []proposal {
 		}
 		for state := range variable.States {
 			// Such a pair of variables shows under each state of either one.
-			if data.offset[v]+int32(state) == data.common[v] || variable.spares(Only(state)) {
+			if state == data.Commonest(v) || variable.Spares(coded.Only(state)) {
 				continue
 			}
-			c := Condition{{v, Only(state)}}
-			data.visitMeeting(f.Rows, c, func(rows []int32) {
+			c := coded.Condition{{Var: v, States: coded.Only(state)}}
+			data.VisitMeeting(f.Rows, c, func(rows []int32) {
 				for _, p := range s.extend(c, rows, false, 1) {
 					all = append(all, proposal{condition: p.condition, net: p.net})
 				}
@@ -109,7 +111,7 @@ func top(proposals []proposal, n int) []proposal {
 	seen := map[string]bool{}
 	var out []proposal
 	for _, p := range proposals {
-		if key := p.condition.key(); len(out) < n && !seen[key] {
+		if key := p.condition.Key(); len(out) < n && !seen[key] {
 			seen[key] = true
 			out = append(out, p)
 		}
@@ -164,8 +166,8 @@ func (f *Fit) prune() {
 	}
 }
 
-func (f *Fit) index(c Condition) int {
-	return slices.IndexFunc(f.Conditions, func(d Condition) bool { return slices.Equal(c, d) })
+func (f *Fit) index(c coded.Condition) int {
+	return slices.IndexFunc(f.Conditions, func(d coded.Condition) bool { return slices.Equal(c, d) })
 }
 
 // revise replaces each condition by its best neighbour, while there is a
@@ -188,7 +190,7 @@ func (f *Fit) revise() bool {
 func (f *Fit) neighbours(k int) []move {
 	c, s := f.Conditions[k], f.scanner(k)
 	var moves []move
-	replace := func(d Condition) {
+	replace := func(d coded.Condition) {
 		if f.index(d) >= 0 {
 			return
 		}
@@ -209,7 +211,7 @@ func (f *Fit) neighbours(k int) []move {
 	for _, l := range c {
 		rest := c.Without(l.Var)
 		replace(rest)
-		f.problem.Data.visitMeeting(f.Rows, rest, func(rows []int32) {
+		f.problem.Data.VisitMeeting(f.Rows, rest, func(rows []int32) {
 			for _, p := range s.extend(rest, rows, false, 3) {
 				replace(p.condition)
 			}
@@ -224,8 +226,8 @@ func (f *Fit) neighbours(k int) []move {
 }
 
 // merge returns the narrowest condition that both c and d imply.
-func (f *Fit) merge(c, d Condition) Condition {
-	var merged Condition
+func (f *Fit) merge(c, d coded.Condition) coded.Condition {
+	var merged coded.Condition
 	for _, l := range c {
 		states, ok := d.On(l.Var)
 		variable, union := f.problem.Data.Vars[l.Var], states.Or(l.States)
@@ -235,7 +237,7 @@ func (f *Fit) merge(c, d Condition) Condition {
 		if list := slices.Collect(union.All()); variable.Ordered > 0 && (list[len(list)-1] >= variable.Ordered || list[len(list)-1]-list[0] >= len(list)) {
 			continue // not one range
 		}
-		merged = append(merged, Literal{l.Var, union})
+		merged = append(merged, coded.Literal{Var: l.Var, States: union})
 	}
 	return merged
 }

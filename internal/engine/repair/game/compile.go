@@ -1,10 +1,10 @@
-package repair
+package game
 
 import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // A set has one bit for each condition of a network, of whichever mechanism.
@@ -28,10 +28,10 @@ type compiler struct {
 	plan   Plan
 	layers []int // the nodes that are not fixed
 
-	all        []noisyor.Condition // the verdict's first
-	first      []int               // of each node's in all: Needs, Rules, Causes
-	completes  [][]int             // the verdict's that each layer completes; the last entry is for none
-	compatible map[int][][]byte    // by variable and state, the conditions that it leaves possible
+	all        []coded.Condition // the verdict's first
+	first      []int             // of each node's in all: Needs, Rules, Causes
+	completes  [][]int           // the verdict's that each layer completes; the last entry is for none
+	compatible map[int][][]byte  // by variable and state, the conditions that it leaves possible
 
 	out     *diagram
 	factors map[string]int32
@@ -203,7 +203,7 @@ func (c *compiler) begin(heads []int32) []vertex {
 		compatible [][]byte
 	}
 	var fixed []fixedVar
-	for _, v := range noisyor.Variables(c.all) {
+	for _, v := range coded.Variables(c.all) {
 		if !slices.ContainsFunc(c.layers, func(node int) bool { return c.Nodes[node].Var == v }) {
 			fixed = append(fixed, fixedVar{c.Data.Vars[v].Codes, c.compatible[v]})
 		}

@@ -1,24 +1,25 @@
-// Package repair computes what repairing components does to the chance of a
+// Package game computes what repairing components does to the chance of a
 // violation, in a causal Bayesian network whose roots keep their joint
 // distribution from the log.
 //
 // A context is a weighted row of the log. It supplies every state that no
 // mechanism decides. The verdict is a noisy-OR over conditions.
-package repair
+package game
 
 import (
 	"math/bits"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
 // Network is the structure of the model. Its numbers are Params.
 type Network struct {
-	Data *noisyor.Data
+	Data *coded.Data
 	// Nodes holds the variables that a repair can change, parents first.
 	Nodes []Node
 	// Conditions holds the verdict's conditions.
-	Conditions []noisyor.Condition
+	Conditions []coded.Condition
 }
 
 // Node is the mechanism of one variable. First its state is chosen; then, if it
@@ -26,7 +27,7 @@ type Network struct {
 type Node struct {
 	Var int
 	// Needs must hold, or the component is in the state Skipped, come what may.
-	Needs   noisyor.Condition
+	Needs   coded.Condition
 	Skipped int
 	// Exactly one of Rules holds, and chooses the state.
 	// If Rules is nil, the context's state stands.
@@ -39,7 +40,7 @@ type Node struct {
 	// given what the context shows. This keeps ties between failures that the causes
 	// miss. It needs Rules to be nil, and at most MaxAnchored causes.
 	Anchored bool
-	Runs     noisyor.States
+	Runs     coded.States
 	Failed   int
 	// Mended gives the state that each becomes when own failures stop.
 	Mended []int
@@ -50,16 +51,16 @@ const MaxAnchored = 32
 
 // Rule draws a state from chances of its own.
 type Rule struct {
-	When noisyor.Condition
+	When coded.Condition
 	// Drawn holds the states that have a chance. None of them is a failure.
-	Drawn noisyor.States
+	Drawn coded.States
 	// Barred holds the states that a repair cannot impose under this rule.
-	Barred noisyor.States
+	Barred coded.States
 }
 
 // Cause is a condition of failure.
 type Cause struct {
-	When noisyor.Condition
+	When coded.Condition
 	// Inherited marks a cause that goes on when the component is repaired.
 	Inherited bool
 }

@@ -1,4 +1,4 @@
-package repair
+package game
 
 import (
 	"math"
@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/shapley"
 )
@@ -19,12 +20,12 @@ const (
 	failed
 )
 
-func is(v int, states ...int) noisyor.Literal {
-	return noisyor.Literal{Var: v, States: noisyor.Only(states...)}
+func is(v int, states ...int) coded.Literal {
+	return coded.Literal{Var: v, States: coded.Only(states...)}
 }
 
 func node(v int, causes ...Cause) Node {
-	return Node{Var: v, Skipped: skipped, Failed: failed, Runs: noisyor.Only(ok), Mended: []int{skipped, ok, ok}, Causes: causes}
+	return Node{Var: v, Skipped: skipped, Failed: failed, Runs: coded.Only(ok), Mended: []int{skipped, ok, ok}, Causes: causes}
 }
 
 func hazards(chances ...float64) []float64 {
@@ -43,8 +44,8 @@ type setup struct {
 
 // newSetup makes one context of each row, and one player of each node, held in
 // the given state.
-func newSetup(rows [][]uint8, nodes []Node, targets []int16, conditions []noisyor.Condition, p Params) setup {
-	vars := make([]noisyor.Variable, len(rows[0]))
+func newSetup(rows [][]uint8, nodes []Node, targets []int16, conditions []coded.Condition, p Params) setup {
+	vars := make([]coded.Variable, len(rows[0]))
 	s := setup{Network{Nodes: nodes, Conditions: conditions}, Plan{Players: len(nodes)}, p}
 	for row, states := range rows {
 		s.plan.Rows = append(s.plan.Rows, int32(row))
@@ -52,7 +53,7 @@ func newSetup(rows [][]uint8, nodes []Node, targets []int16, conditions []noisyo
 			vars[v].Codes, vars[v].States = append(vars[v].Codes, state), 3
 		}
 	}
-	s.Data = noisyor.NewData(vars, len(rows))
+	s.Data = coded.NewData(vars, len(rows))
 	for player, target := range targets {
 		s.plan.Repairs = append(s.plan.Repairs, &Repair{slices.Repeat([]int{player}, 3), slices.Repeat([]int16{target}, len(rows))})
 	}
@@ -78,22 +79,22 @@ func TestWorkedExamples(t *testing.T) {
 	}{
 		"style beside cartoon with glasses": {
 			newSetup(switches(3), []Node{node(0), node(1), node(2)}, []int16{skipped, skipped, skipped},
-				[]noisyor.Condition{{is(0, ok)}, {is(1, ok), is(2, ok)}}, Params{Weights: even(8), Hazards: hazards(0.4, 0.8)}),
+				[]coded.Condition{{is(0, ok)}, {is(1, ok), is(2, ok)}}, Params{Weights: even(8), Hazards: hazards(0.4, 0.8)}),
 			Values{Rate: 0.36, Influence: []float64{0.186667, 0.086667, 0.086667}, Alone: []float64{0.16, 0.16, 0.16}},
 		},
 		"style beside denoise on dark inputs": {
 			newSetup(switches(3), []Node{node(0), node(1)}, []int16{skipped, skipped},
-				[]noisyor.Condition{{is(0, ok)}, {is(2, ok)}}, Params{Weights: []float64{9, 9, 1, 1, 1, 1, 9, 9}, Hazards: hazards(0.2, 0.5)}),
+				[]coded.Condition{{is(0, ok)}, {is(2, ok)}}, Params{Weights: []float64{9, 9, 1, 1, 1, 1, 9, 9}, Hazards: hazards(0.2, 0.5)}),
 			Values{Rate: 0.325, Background: 0.25, Influence: []float64{0.075, 0}, Alone: []float64{0.075, 0}},
 		},
 		"segment inherits from detect": {
-			newSetup([][]uint8{{ok, ok}}, []Node{node(0, Cause{}), node(1, Cause{}, Cause{noisyor.Condition{is(0, failed)}, true})}, []int16{ok, ok},
-				[]noisyor.Condition{{is(1, failed)}}, Params{Weights: even(1), Hazards: hazards(1), Failure: [][]float64{hazards(0.2), hazards(0.05, 0.9)}}),
+			newSetup([][]uint8{{ok, ok}}, []Node{node(0, Cause{}), node(1, Cause{}, Cause{coded.Condition{is(0, failed)}, true})}, []int16{ok, ok},
+				[]coded.Condition{{is(1, failed)}}, Params{Weights: even(1), Hazards: hazards(1), Failure: [][]float64{hazards(0.2), hazards(0.05, 0.9)}}),
 			Values{Rate: 0.221, Influence: []float64{0.1755, 0.0455}, Alone: []float64{0.171, 0.041}},
 		},
 		"pca without scale": {
 			newSetup(switches(2), []Node{node(0), node(1)}, []int16{ok, skipped},
-				[]noisyor.Condition{{is(0, skipped), is(1, ok)}}, Params{Weights: even(4), Hazards: hazards(0.8)}),
+				[]coded.Condition{{is(0, skipped), is(1, ok)}}, Params{Weights: even(4), Hazards: hazards(0.8)}),
 			Values{Rate: 0.2, Influence: []float64{0.1, 0.1}, Alone: []float64{0.2, 0.2}},
 		},
 	} {
@@ -112,7 +113,7 @@ func agree(a, b Values, tolerance float64) bool {
 // use every kind of mechanism.
 func randomSetup(rng *rand.Rand) setup {
 	vars := 3 + rng.IntN(4)
-	literal := func(before int) noisyor.Literal {
+	literal := func(before int) coded.Literal {
 		return is(rng.IntN(before), rng.Perm(3)[:1+rng.IntN(2)]...)
 	}
 	var nodes []Node
@@ -123,16 +124,16 @@ func randomSetup(rng *rand.Rand) setup {
 		var chances [][]float64
 		var failure []float64
 		if rng.IntN(4) == 0 {
-			n.Needs = noisyor.Condition{literal(v)}
+			n.Needs = coded.Condition{literal(v)}
 		}
 		if rng.IntN(3) == 0 {
 			l, chance := literal(v), rng.Float64()
-			rest := noisyor.Literal{Var: l.Var, States: noisyor.Span(0, 3).Minus(l.States)}
-			n.Rules = []Rule{{When: noisyor.Condition{l}, Drawn: noisyor.Only(skipped), Barred: noisyor.Only(ok)}, {When: noisyor.Condition{rest}, Drawn: noisyor.Only(skipped, ok)}}
+			rest := coded.Literal{Var: l.Var, States: coded.Span(0, 3).Minus(l.States)}
+			n.Rules = []Rule{{When: coded.Condition{l}, Drawn: coded.Only(skipped), Barred: coded.Only(ok)}, {When: coded.Condition{rest}, Drawn: coded.Only(skipped, ok)}}
 			chances = [][]float64{{1, 0, 0}, {chance, 1 - chance, 0}}
 		}
 		if rng.IntN(2) == 0 {
-			n.Causes, failure = []Cause{{}, {noisyor.Condition{literal(v)}, rng.IntN(2) == 0}}, []float64{rng.Float64() / 2, 2 * rng.Float64()}
+			n.Causes, failure = []Cause{{}, {coded.Condition{literal(v)}, rng.IntN(2) == 0}}, []float64{rng.Float64() / 2, 2 * rng.Float64()}
 		}
 		n.Anchored = n.Rules == nil && rng.IntN(2) == 0
 		nodes, targets = append(nodes, n), append(targets, int16(rng.IntN(3)-1))
@@ -145,7 +146,7 @@ func randomSetup(rng *rand.Rand) setup {
 		}
 		p.Weights = append(p.Weights, 0.1+rng.Float64())
 	}
-	conditions := make([]noisyor.Condition, 2+rng.IntN(4))
+	conditions := make([]coded.Condition, 2+rng.IntN(4))
 	for k := range conditions {
 		for range min(k, 3) {
 			conditions[k] = conditions[k].With(literal(vars))

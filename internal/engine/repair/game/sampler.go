@@ -1,4 +1,4 @@
-package repair
+package game
 
 import (
 	"math"
@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/shapley"
 )
@@ -37,21 +38,21 @@ func (n *Network) sampler(plan Plan, weights []float64) *sampler {
 	all := slices.Clone(n.Conditions)
 	parents, sizes := make([][]int, len(n.Nodes)), make([]int, len(n.Nodes))
 	for node, d := range n.Nodes {
-		own := []noisyor.Condition{d.Needs}
+		own := []coded.Condition{d.Needs}
 		for _, r := range d.Rules {
 			own = append(own, r.When)
 		}
 		for _, c := range d.Causes {
 			own = append(own, c.When)
 		}
-		parents[node], sizes[node], all = noisyor.Variables(own), len(own), append(all, own...)
+		parents[node], sizes[node], all = coded.Variables(own), len(own), append(all, own...)
 		for k, c := range n.Conditions {
 			if _, ok := c.On(d.Var); ok {
 				s.naming[node] = append(s.naming[node], k)
 			}
 		}
 	}
-	s.vars, s.steps = noisyor.Variables(all), 10*len(all)
+	s.vars, s.steps = coded.Variables(all), 10*len(all)
 	for player := range s.reach {
 		var changed []int
 		for node, d := range n.Nodes {

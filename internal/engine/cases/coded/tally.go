@@ -1,15 +1,20 @@
-package noisyor
+package coded
 
 import "github.com/mtcause/mtcause/internal/base/parallel"
 
-// Sums holds three sums over rows. What they mean is up to the caller.
-type Sums struct{ A, B, C float64 }
+// Sums counts the cases of some rows, those with the event, and the events that a
+// model expects. A caller may leave the last two out.
+type Sums struct{ Cases, Events, Expected float64 }
 
 // Plus returns the sums over both sets of rows.
-func (s Sums) Plus(t Sums) Sums { return Sums{s.A + t.A, s.B + t.B, s.C + t.C} }
+func (s Sums) Plus(t Sums) Sums {
+	return Sums{s.Cases + t.Cases, s.Events + t.Events, s.Expected + t.Expected}
+}
 
 // Minus returns the sums over the rows of s that are not in t.
-func (s Sums) Minus(t Sums) Sums { return Sums{s.A - t.A, s.B - t.B, s.C - t.C} }
+func (s Sums) Minus(t Sums) Sums {
+	return Sums{s.Cases - t.Cases, s.Events - t.Events, s.Expected - t.Expected}
+}
 
 // Tally holds sums over some rows for every state of every variable.
 type Tally struct {
@@ -35,9 +40,9 @@ func (t *Tally) Add(row int32, s Sums) {
 	sums := t.sums
 	for _, feature := range t.data.features[t.data.start[row]:t.data.start[row+1]] {
 		p := &sums[feature]
-		p.A += s.A
-		p.B += s.B
-		p.C += s.C
+		p.Cases += s.Cases
+		p.Events += s.Events
+		p.Expected += s.Expected
 	}
 }
 

@@ -1,4 +1,4 @@
-package noisyor
+package coded
 
 import (
 	"slices"
@@ -28,8 +28,8 @@ type Variable struct {
 	Severe int
 }
 
-// spares reports whether a literal would leave out the severe state alone.
-func (v *Variable) spares(states States) bool {
+// Spares reports whether a literal would leave out the severe state alone.
+func (v *Variable) Spares(states States) bool {
 	return v.Mild != States{} && v.Mild.Minus(states) == States{} && !states.Has(v.Severe)
 }
 
@@ -101,6 +101,9 @@ func commonest(codes []uint8) uint8 {
 // variable it gives their number.
 func (d *Data) Feature(v, state int) int { return int(d.offset[v]) + state }
 
+// Commonest returns the state that a variable has in most rows.
+func (d *Data) Commonest(v int) int { return int(d.common[v] - d.offset[v]) }
+
 // State returns a row's states as a function of the variable.
 func (d *Data) State(row int) func(v int) int {
 	return func(v int) int { return int(d.Vars[v].Codes[row]) }
@@ -113,14 +116,14 @@ func (d *Data) Meeting(rows []int32, c Condition) []int32 {
 		return rows
 	}
 	var met []int32
-	d.visitMeeting(rows, c, func(rows []int32) { met = slices.Clone(rows) })
+	d.VisitMeeting(rows, c, func(rows []int32) { met = slices.Clone(rows) })
 	return met
 }
 
 var rowBuffers = sync.Pool{New: func() any { return new([]int32) }}
 
-// visitMeeting is Meeting without a copy: visit must not keep its argument.
-func (d *Data) visitMeeting(rows []int32, c Condition, visit func(rows []int32)) {
+// VisitMeeting is Meeting without a copy: visit must not keep its argument.
+func (d *Data) VisitMeeting(rows []int32, c Condition, visit func(rows []int32)) {
 	buffer := rowBuffers.Get().(*[]int32)
 	defer rowBuffers.Put(buffer)
 	*buffer = slices.Grow((*buffer)[:0], len(rows))
