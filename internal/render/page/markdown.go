@@ -21,6 +21,9 @@ func (p *Page) WriteMarkdown(w io.Writer) error {
 			b.WriteString("**" + text + "**\n")
 		case sentence:
 			b.WriteString(text + "\n")
+		case line:
+			// An indent would start a code block, in which the escapes would show.
+			b.WriteString(literal(strings.TrimSpace(blk.text)) + "\n")
 		case note:
 			b.WriteString("- " + text + "\n")
 		case warning:

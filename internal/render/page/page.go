@@ -3,6 +3,7 @@
 package page
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
@@ -22,6 +23,7 @@ const (
 	sentence
 	note
 	warning
+	line
 	table
 )
 
@@ -84,6 +86,12 @@ func (p *Page) Note(text string) { p.add(note, text) }
 
 // Warning adds a doubt.
 func (p *Page) Warning(text string) { p.add(warning, text) }
+
+// Line adds text, formatted as by fmt.Sprintf, that keeps its indent and is never
+// wrapped, so that it can be searched or pasted. It may be empty.
+func (p *Page) Line(format string, args ...any) {
+	p.blocks = append(p.blocks, block{kind: line, text: wording.Line(fmt.Sprintf(format, args...))})
+}
 
 func (p *Page) add(k kind, text string) {
 	if text != "" {

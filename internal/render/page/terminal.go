@@ -64,6 +64,8 @@ func (p *Page) WriteText(w io.Writer, t Terminal) error {
 			t.paragraph(&b, indent, indent+indent, blk.text, "")
 		case warning:
 			t.paragraph(&b, "", indent, "warning: "+blk.text, "")
+		case line:
+			b.WriteString(blk.text + "\n")
 		case table:
 			t.table(&b, blk.table)
 		}
