@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	system "github.com/mtcause/mtcause/internal/engine/structure"
 	"github.com/mtcause/mtcause/logs"
@@ -23,8 +24,9 @@ type analysis struct {
 	table *logs.Table
 	// system is the log's own. An invariant that belongs to a component is
 	// studied on another, in which its violations are no failures.
-	system  *system.System
-	studies []*study.Study
+	system   *system.System
+	studies  []*study.Study
+	warnings warning.List
 }
 
 // Analyze ranks a log's components by their influence on its violations. The
@@ -45,7 +47,7 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) 
 
 	a := &analysis{table: t, system: views[0].System, studies: make([]*study.Study, len(names))}
 	r := &Result{Version: 1, Cases: t.Cases(), Verdicts: t.Verdicts(), Invariants: make([]Invariant, len(names)), analysis: a}
-	doubts := make([][]Warning, len(names))
+	doubts := make([]warning.List, len(names))
 	var progress sync.Mutex
 	done := 0
 	parallel.For(len(names), func(i int) {
@@ -74,9 +76,13 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) 
 	for i, s := range a.studies {
 		doubts[i] = append(doubts[i], crossCheck(ctx, s, r.Graph, &r.Invariants[i])...)
 	}
-	var worsened []Warning
+	var worsened warning.List
 	r.Ranking, worsened = a.overall(r.Invariants)
-	r.Warnings = append([]Warning{}, slices.Concat(a.logWarnings(r, notes), slices.Concat(doubts...), worsened)...)
+	a.warnings = slices.Concat(a.logWarnings(r, notes), slices.Concat(doubts...), worsened)
+	r.Warnings = make([]Warning, len(a.warnings))
+	for i, w := range a.warnings {
+		r.Warnings[i] = Warning{w.Code, w.Message}
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -93,6 +99,21 @@ func (r *Result) study(invariant string) *study.Study {
 		return nil
 	}
 	return r.analysis.studies[i]
+}
+
+// Subjects returns what one of the result's warnings is about: the invariant whose
+// answer is in doubt, if it is only one, and the variables in question, even those
+// that the message leaves out. A result that was read from JSON knows neither.
+func (r *Result) Subjects(w Warning) (invariant string, names []string) {
+	if r.analysis == nil {
+		return "", nil
+	}
+	for _, known := range r.analysis.warnings {
+		if known.Code == w.Code && known.Message == w.Message {
+			return known.Invariant, slices.Clone(known.Subjects)
+		}
+	}
+	return "", nil
 }
 
 // Risk returns the fitted chance that a row of the analysed table violates an

@@ -8,6 +8,7 @@ import (
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/dsep"
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 
@@ -57,7 +58,7 @@ func (a *analysis) graph() *dag.Graph {
 
 // crossCheck gives each component its adjustment set, and the difference in
 // violation rate with and without adjusting for it.
-func crossCheck(ctx context.Context, s *study.Study, g *dag.Graph, inv *Invariant) []Warning {
+func crossCheck(ctx context.Context, s *study.Study, g *dag.Graph, inv *Invariant) warning.List {
 	contradicts := make([]bool, len(inv.Ranking))
 	parallel.For(len(inv.Ranking), func(i int) {
 		c := &inv.Ranking[i]
@@ -82,7 +83,7 @@ func crossCheck(ctx context.Context, s *study.Study, g *dag.Graph, inv *Invarian
 	if names == nil {
 		return nil
 	}
-	return []Warning{{"cross-check", fmt.Sprintf("%s: the network and the plain adjusted difference disagree about %s. Check the graph, or confirm by re-running the same inputs with each state.",
+	return warning.List{{Code: "cross-check", Invariant: s.Name, Subjects: names, Message: fmt.Sprintf("%s: the network and the plain adjusted difference disagree about %s. Check the graph, or confirm by re-running the same inputs with each state.",
 		s.Name, wording.List(names, "and", maxListed))}}
 }
 

@@ -1,10 +1,10 @@
 package rca
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/logs"
@@ -27,7 +27,7 @@ type total struct {
 
 // overall ranks the components by their Shapley value in the total of
 // violations, each with one baseline. That value is the sum of the invariants'.
-func (a *analysis) overall(invariants []Invariant) ([]Overall, []Warning) {
+func (a *analysis) overall(invariants []Invariant) ([]Overall, warning.List) {
 	common := a.commonBaselines()
 	totals := map[string]*total{}
 	names := a.table.Names(logs.Component)
@@ -66,14 +66,14 @@ func (a *analysis) overall(invariants []Invariant) ([]Overall, []Warning) {
 	}
 
 	ranking, places := make([]Overall, len(names)), make([]place, len(names))
-	var warnings []Warning
+	var warnings warning.List
 	for i, name := range names {
 		t := totals[name]
 		t.settle(violations, invariants)
 		ranking[i], places[i] = t.Overall, t.place
 		if worse := worsens[name]; worse != nil {
-			warnings = append(warnings, Warning{"repair-worsens", fmt.Sprintf("Holding %s at %s is best for the total, but adds violations of %s. Mend the component rather than switching it, or set its baseline with --baseline.",
-				name, *t.Baseline, wording.List(worse, "and", maxListed))})
+			warnings.Add("repair-worsens", []string{name}, "Holding %s at %s is best for the total, but adds violations of %s. Mend the component rather than switching it, or set its baseline with --baseline.",
+				name, *t.Baseline, wording.List(worse, "and", maxListed))
 		}
 	}
 	return ranked(ranking, places, func(o *Overall, rank int) { o.Rank = rank }), warnings

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
@@ -18,15 +19,10 @@ const maxListed = 5
 func list(names []string) string { return wording.List(names, "and", maxListed) }
 
 // logWarnings returns the doubts that concern the log as a whole.
-func (a *analysis) logWarnings(r *Result, notes system.Notes) []Warning {
-	var warnings []Warning
-	for _, w := range a.table.Warnings() {
-		warnings = append(warnings, Warning(w))
-	}
+func (a *analysis) logWarnings(r *Result, notes system.Notes) warning.List {
+	warnings := warning.From(a.table.Warnings())
 	warn := func(code string, names []string, format string) {
-		if len(names) > 0 {
-			warnings = append(warnings, Warning{code, fmt.Sprintf(format, list(names))})
-		}
+		warnings.AddIfAny(code, names, format, list(names))
 	}
 	var constant, unlogged, unchecked, perInput []string
 	for _, o := range r.Ranking {
@@ -65,17 +61,17 @@ func (a *analysis) logWarnings(r *Result, notes system.Notes) []Warning {
 // A checker collects one invariant's warnings.
 type checker struct {
 	*study.Study
-	warnings []Warning
+	warnings warning.List
 	// blocked is set if the background may be a component's after all.
 	blocked bool
 }
 
-func (c *checker) warn(code, message string) {
-	c.warnings = append(c.warnings, Warning{code, c.Name + ": " + message})
+func (c *checker) warn(code, message string, subjects ...string) {
+	c.warnings = append(c.warnings, warning.Warning{Code: code, Message: c.Name + ": " + message, Invariant: c.Name, Subjects: subjects})
 }
 
 // selfChecks returns the doubts about one invariant's answer.
-func selfChecks(s *study.Study) []Warning {
+func selfChecks(s *study.Study) warning.List {
 	if s.Violations == 0 {
 		return nil
 	}
@@ -133,23 +129,23 @@ func (c *checker) checkDoubts() {
 		return slices.Compact(slices.Sorted(slices.Values(append(others(d), names[d]...))))
 	}
 	if d := study.LookAlike; names[d] != nil {
-		c.warn("look-alike", fmt.Sprintf("too few cases tell %s apart to say which is the cause. Run the cases that `mtcause plan` proposes.", list(all(d))))
+		c.warn("look-alike", fmt.Sprintf("too few cases tell %s apart to say which is the cause. Run the cases that `mtcause plan` proposes.", list(all(d))), all(d)...)
 	}
 	if d := study.Confounded; names[d] != nil {
 		c.blocked = true
-		c.warn("confounded", fmt.Sprintf("the log cannot tell the effect of %s from that of %s. Run cases that vary them apart.", list(names[d]), list(others(d))))
+		c.warn("confounded", fmt.Sprintf("the log cannot tell the effect of %s from that of %s. Run cases that vary them apart.", list(names[d]), list(others(d))), all(d)...)
 	}
 	if d := study.InputsDiffer; names[d] != nil {
-		c.warn("inputs-differ", fmt.Sprintf("cases with %s violate more often, but that may come from the inputs they got. Run the same inputs with each state.", list(names[d])))
+		c.warn("inputs-differ", fmt.Sprintf("cases with %s violate more often, but that may come from the inputs they got. Run the same inputs with each state.", list(names[d])), names[d]...)
 	}
 	if d := study.Unlogged; names[d] != nil {
-		c.warn("confounded", fmt.Sprintf("the effect of %s shows only in cases that do not log %s, where it may stand for something else. Log the state in every case.", list(names[d]), list(others(d))))
+		c.warn("confounded", fmt.Sprintf("the effect of %s shows only in cases that do not log %s, where it may stand for something else. Log the state in every case.", list(names[d]), list(others(d))), all(d)...)
 	}
 	if d := study.Unordered; names[d] != nil {
-		c.warn("unknown-order", fmt.Sprintf("failures tie %s together, and their order is unknown, so the root cause may be any of them. Log `after`, or give the order with --graph.", list(all(d))))
+		c.warn("unknown-order", fmt.Sprintf("failures tie %s together, and their order is unknown, so the root cause may be any of them. Log `after`, or give the order with --graph.", list(all(d))), all(d)...)
 	}
 	if d := study.HiddenCause; names[d] != nil {
-		c.warn("unidentifiable", fmt.Sprintf("the graph gives %s a hidden cause that also reaches the invariant, so its influence cannot be identified. Log that cause, or switch the component at random.", list(names[d])))
+		c.warn("unidentifiable", fmt.Sprintf("the graph gives %s a hidden cause that also reaches the invariant, so its influence cannot be identified. Log that cause, or switch the component at random.", list(names[d])), names[d]...)
 	}
 }
 
@@ -171,21 +167,22 @@ func (c *checker) checkRepairs() {
 func (c *checker) checkRelays() {
 	for p, player := range c.Model.Players {
 		if c.Model.Relayed(p) != nil && c.Finding(p).Suspect {
-			c.warn("only-inherits", fmt.Sprintf("%s mostly inherits its failures, and its figures are for switching it off, which would only hide them. If it must run, mend what comes before it.", c.Vars[player.Var].Name()))
+			c.warn("only-inherits", fmt.Sprintf("%s mostly inherits its failures, and its figures are for switching it off, which would only hide them. If it must run, mend what comes before it.", c.Vars[player.Var].Name()), c.Vars[player.Var].Name())
 		}
 	}
 }
 
 // checkInputs warns of a real effect that the inputs' difficulty inflates.
 func (c *checker) checkInputs() {
-	var names []string
+	var names, subjects []string
 	for p, player := range c.Model.Players {
 		if f := c.Finding(p); f.Suspect && f.Overstated >= study.Trifle {
+			subjects = append(subjects, optionNames(&c.Vars[player.Var], player.Option)[0])
 			names = append(names, fmt.Sprintf("%s (%s less)", optionNames(&c.Vars[player.Var], player.Option)[0], wording.Percent(f.Overstated, 0)))
 		}
 	}
 	if names != nil {
-		c.warn("inputs-differ", fmt.Sprintf("among cases with the same input the effect of %s is smaller, so expect the low end of the interval. Run every input with each state equally often.", list(names)))
+		c.warn("inputs-differ", fmt.Sprintf("among cases with the same input the effect of %s is smaller, so expect the low end of the interval. Run every input with each state equally often.", list(names)), subjects...)
 	}
 }
 
