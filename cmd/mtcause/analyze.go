@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/internal/ask/check"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/internal/render/report"
@@ -101,7 +102,7 @@ func gate(failOn string, res *rca.Result) error {
 		}
 	}
 	if len(found) == 0 {
-		if failOn != "" && slices.ContainsFunc(res.Warnings, func(w rca.Warning) bool { return w.Code == plannedAside }) {
+		if failOn != "" && slices.ContainsFunc(res.Warnings, func(w rca.Warning) bool { return w.Code == warning.PlannedAside }) {
 			return fmt.Errorf("--fail-on %s cannot pass a closed loop's log without the cases that it chose; give its .planned file too", failOn)
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,6 +83,12 @@ func checkOutputs[T any](cmd *cobra.Command, outputs []string, known writers[T],
 		}
 	}
 	return nil
+}
+
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func writeOutputs[T any](outputs []string, known writers[T], value T) error {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,12 +77,6 @@ func (f *fitFlags) validate(paths []string) error {
 		}
 	}
 	return nil
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func (f *fitFlags) run(cmd *cobra.Command, paths []string) error {

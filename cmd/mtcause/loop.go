@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/internal/base/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan/decide"
@@ -81,9 +82,6 @@ func (f *runFlags) dropStalePlanned(s *experiment.Summary) error {
 	return nil
 }
 
-// plannedAside is the code of the warning that a log lacks the cases that a loop chose.
-const plannedAside = "planned-aside"
-
 // loopWarnings tells whoever analyses the logs of a closed loop which mix they hold.
 func loopWarnings(paths []string) (warnings []rca.Warning) {
 	for _, path := range paths {
@@ -92,7 +90,7 @@ func loopWarnings(paths []string) (warnings []rca.Warning) {
 			warnings = append(warnings, rca.Warning{Code: "planned-mix", Message: "The closed loop chose the cases of " + path +
 				", so these rates and shares are not those of the experiment's mix. Leave it out to get those."})
 		} else if info, err := os.Stat(planned); err == nil && info.Size() > 0 && !slices.Contains(paths, planned) {
-			warnings = append(warnings, rca.Warning{Code: plannedAside, Message: "These are only the closed loop's draws from the stated mix. For what all its cases show, " +
+			warnings = append(warnings, rca.Warning{Code: warning.PlannedAside, Message: "These are only the closed loop's draws from the stated mix. For what all its cases show, " +
 				"give " + planned + " too, or repeat the `run --until-decided` command. For more draws, use `run --cases`."})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan/next"
 	"github.com/mtcause/mtcause/internal/plan/reorder"
@@ -43,7 +44,7 @@ func (f *planFlags) planNext(cmd *cobra.Command, paths []string) (*planned, erro
 		p.heading = "The log leaves nothing open"
 		p.sentences = []string{"Every component is a suspect or is cleared."}
 	}
-	p.Warnings = append(p.Warnings, slices.DeleteFunc(loopWarnings(paths), func(w rca.Warning) bool { return w.Code != plannedAside })...)
+	p.Warnings = append(p.Warnings, slices.DeleteFunc(loopWarnings(paths), func(w rca.Warning) bool { return w.Code != warning.PlannedAside })...)
 	return p, nil
 }
 

@@ -20,6 +20,14 @@ type Warning struct {
 	Subjects []string `json:"-"`
 }
 
+// The codes of the warnings that one group of packages gives and another acts on.
+const (
+	// PlannedAside says that a closed loop's log lacks the cases that the loop chose.
+	PlannedAside = "planned-aside"
+	// GraphRejected says that the log contradicts the user's graph.
+	GraphRejected = "graph-rejected"
+)
+
 // List holds warnings in the order in which they are shown. Start one that is
 // printed as List{}, since JSON writes nil as null.
 type List []Warning
