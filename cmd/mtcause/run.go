@@ -13,7 +13,9 @@ import (
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan/decide"
+	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/progress"
+	"github.com/mtcause/mtcause/internal/render/runs"
 )
 
 const maxJobs = 1024
@@ -100,7 +102,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		if err != nil {
 			return err
 		}
-		return printResult(cmd, replay, replay.WriteText)
+		return printPage(cmd, replay, func() *page.Page { return runs.Replay(replay) })
 	case cmd.Flags().Changed("plan"):
 		if plan, err = parseFile(cmd, f.plan, e.ReadPlan); err != nil {
 			if extension(f.plan) == ".json" && !errors.Is(err, fs.ErrNotExist) {
@@ -126,7 +128,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if plan != nil && plan.Reordered {
 		summary.Warnings = append(summary.Warnings, "the plan's cases ran with their states, but on new inputs; for a case's own input, use --replay or `same_input_as`")
 	}
-	return printResult(cmd, summary, summary.WriteText)
+	return printPage(cmd, summary, func() *page.Page { return runs.Summary(summary) })
 }
 
 // drive opens the log, and shows progress while work runs cases.

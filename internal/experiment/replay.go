@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/value"
 	"github.com/mtcause/mtcause/internal/base/wording"
@@ -125,46 +123,4 @@ func (f Finding) detail() string {
 		return fmt.Sprint("degree ", *f.Degree)
 	}
 	return ""
-}
-
-// WriteText prints each stdin whole, so that it can be given to a debugger, and
-// the start of each output. Of repeated executions it prints the first, and those
-// that crashed.
-func (r *Replay) WriteText(w io.Writer) error {
-	var lines []string
-	for i, x := range r.Executions {
-		if i > 0 && x.Role == r.Executions[i-1].Role && x.Crash == nil {
-			continue
-		}
-		result := "  output  " + value.Brief(x.Output)
-		if x.Crash != nil {
-			result = "  crash   " + x.Crash.Error()
-		}
-		lines = append(lines, x.Role, "  stdin   "+value.Key(x.Stdin), result)
-	}
-	lines = append(lines, "")
-	if r.Dropped {
-		lines = append(lines, "The filter drops "+r.Case+".")
-	} else {
-		lines = append(lines, "components: "+value.Key(r.Components))
-	}
-	for _, v := range r.Invariants {
-		line := v.Name + ": " + v.Verdict
-		if v.Logged != v.Verdict {
-			line += ", but " + v.Logged + " in the log"
-		}
-		if v.Detail != "" {
-			line += " (" + v.Detail + ")"
-		}
-		lines = append(lines, line)
-	}
-	return writeLines(w, lines)
-}
-
-func writeLines(w io.Writer, lines []string) error {
-	for i, line := range lines {
-		lines[i] = wording.Line(line)
-	}
-	_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
-	return err
 }

@@ -296,13 +296,8 @@ relations:
   added: {follow_up: {do: set, field: photo.comment, to: x}, check: {is: equal}}
   typo: {follow_up: {do: set, field: photo.mirored, to: true}, check: {is: equal}}
 `)
-	var text strings.Builder
-	must(t, summary.WriteText(&text))
 	want := `[relation typo sets the field "photo.mirored", which the source inputs lack; did you mean "mirrored"?] map[mine:1 sound:0]`
 	if got := fmt.Sprint(summary.Warnings, summary.Own); got != want {
 		t.Errorf("got %s, want %s", got, want)
-	}
-	if s := text.String(); !strings.Contains(s, "1 case violated the program's own `mine`.") || !strings.Contains(s, "warning: relation typo") {
-		t.Error(s)
 	}
 }

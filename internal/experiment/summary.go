@@ -3,11 +3,9 @@ package experiment
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
-	"github.com/mtcause/mtcause/internal/render/page"
 )
 
 // Summary describes all cases of a log, those of earlier runs too.
@@ -61,10 +59,6 @@ type Problem struct {
 	Message string `json:"message"`
 	// total is the number of cases that could have had the problem.
 	total int
-}
-
-func (p Problem) String() string {
-	return fmt.Sprintf("%s failed in %s, first in %s: %s", p.Where, wording.Counted(p.Cases, "case"), p.Case, p.Message)
 }
 
 // Summary describes the log so far.
@@ -179,59 +173,4 @@ func (s *Summary) Broken() error {
 		return fmt.Errorf("the filter dropped all %s: loosen it, then run again with --restart", wording.Counted(s.Dropped, "case"))
 	}
 	return nil
-}
-
-// WriteText prints the summary for a terminal.
-func (s *Summary) WriteText(w io.Writer) error {
-	var p page.Page
-	p.Heading(fmt.Sprintf("%s: %s, %s", s.Log, wording.Counted(s.Cases, "case"), wording.Counted(s.Executions, "execution")))
-	count := func(add func(string), n int, rest string) {
-		if n > 0 {
-			add(wording.Counted(n, "case") + " " + rest)
-		}
-	}
-	count(p.Sentence, s.Resumed, "had run before; --restart discards them.")
-	count(p.Sentence, s.Dropped, "missed the filter, and stayed out of the log.")
-	count(p.Sentence, s.Aside, "chosen by --until-decided stayed out of the log.")
-	count(p.Sentence, s.Crashed, "crashed, which violates `"+Completes+"`.")
-	count(p.Sentence, s.TimedOut, "timed out, which violates `"+Completes+"`.")
-	for _, name := range sortedKeys(s.Own) {
-		count(p.Sentence, s.Own[name], "violated the program's own `"+name+"`.")
-	}
-	p.Table(s.table())
-	for _, r := range s.Relations {
-		count(p.Note, r.Missed, "missed the precondition of "+r.Name+".")
-		count(p.Note, r.TooFew, "had too few values for "+r.Name+": raise its repeats.")
-	}
-	p.Sentence("Find the cause with: mtcause analyze " + s.Log)
-	s.Warn(&p)
-	return p.WriteText(w, page.TerminalOf(w))
-}
-
-// Warn adds the problems and the warnings to a page.
-func (s *Summary) Warn(p *page.Page) {
-	for _, problem := range s.Problems {
-		p.Warning(problem.String())
-	}
-	for _, warning := range s.Warnings {
-		p.Warning(warning)
-	}
-}
-
-func (s *Summary) table() page.Table {
-	number := func(format string, x *float64) string {
-		if x == nil {
-			return ""
-		}
-		return fmt.Sprintf(format, *x)
-	}
-	t := page.Table{Columns: []page.Column{
-		page.Left("relation"), page.Right("checked"), page.Right("violations"), page.Right("by chance"),
-		page.Right("by no other"), page.Right("executions"), page.Right("distance"), page.Left("example"),
-	}}
-	for _, r := range s.Relations {
-		t.Add(r.Name, wording.Count(r.Checked), wording.Count(r.Violations), number("%.1f", r.ByChance),
-			wording.Count(r.Only), number("%.0f", r.Executions), number("%.2f", r.Distance), *cmp.Or(r.Example, new("")))
-	}
-	return t
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/runs"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -70,7 +71,7 @@ func (r *Report) Page(s *experiment.Summary) *page.Page {
 	for _, w := range r.Warnings {
 		p.Warning(w.Message)
 	}
-	s.Warn(&p)
+	runs.AddWarnings(&p, s)
 	return &p
 }
 

@@ -1,0 +1,75 @@
+// Package runs lays out what the experiment runner did: the summary of a log, and a
+// case that was run again.
+package runs
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/experiment"
+	"github.com/mtcause/mtcause/internal/render/page"
+)
+
+// Summary lays out how many cases ran, and what each relation found.
+func Summary(s *experiment.Summary) *page.Page {
+	var p page.Page
+	cases := wording.Counted(s.Cases, "case")
+	p.Heading(fmt.Sprintf("%s: %s, %s", s.Log, cases, wording.Counted(s.Executions, "execution")))
+	p.Sentence(casesThat(s.Resumed, "had run before; --restart discards them."))
+	p.Sentence(casesThat(s.Dropped, "missed the filter, and stayed out of the log."))
+	p.Sentence(casesThat(s.Aside, "chosen by --until-decided stayed out of the log."))
+	p.Sentence(casesThat(s.Crashed, "crashed, which violates `"+experiment.Completes+"`."))
+	p.Sentence(casesThat(s.TimedOut, "timed out, which violates `"+experiment.Completes+"`."))
+	for _, name := range slices.Sorted(maps.Keys(s.Own)) {
+		p.Sentence(casesThat(s.Own[name], "violated the program's own `"+name+"`."))
+	}
+	p.Table(relationTable(s.Relations))
+	for _, r := range s.Relations {
+		p.Note(casesThat(r.Missed, "missed the precondition of "+r.Name+"."))
+		p.Note(casesThat(r.TooFew, "had too few values for "+r.Name+": raise its repeats."))
+	}
+	p.Sentence("Find the cause with: mtcause analyze " + s.Log)
+	AddWarnings(&p, s)
+	return &p
+}
+
+// AddWarnings adds a summary's problems and warnings to a page.
+func AddWarnings(p *page.Page, s *experiment.Summary) {
+	for _, problem := range s.Problems {
+		cases := wording.Counted(problem.Cases, "case")
+		p.Warning(fmt.Sprintf("%s failed in %s, first in %s: %s", problem.Where, cases, problem.Case, problem.Message))
+	}
+	for _, warning := range s.Warnings {
+		p.Warning(warning)
+	}
+}
+
+// casesThat says what n cases did. For none it is empty, which a page leaves out.
+func casesThat(n int, did string) string {
+	if n == 0 {
+		return ""
+	}
+	return wording.Counted(n, "case") + " " + did
+}
+
+func relationTable(relations []experiment.RelationSummary) page.Table {
+	t := page.Table{Columns: []page.Column{
+		page.Left("relation"), page.Right("checked"), page.Right("violations"), page.Right("by chance"),
+		page.Right("by no other"), page.Right("executions"), page.Right("distance"), page.Left("example"),
+	}}
+	for _, r := range relations {
+		t.Add(r.Name, wording.Count(r.Checked), wording.Count(r.Violations), cell("%.1f", r.ByChance),
+			wording.Count(r.Only), cell("%.0f", r.Executions), cell("%.2f", r.Distance), cell("%s", r.Example))
+	}
+	return t
+}
+
+// cell formats a value, and is empty if there is none.
+func cell[T float64 | string](format string, x *T) string {
+	if x == nil {
+		return ""
+	}
+	return fmt.Sprintf(format, *x)
+}
