@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A Case is one test: what ran, on what, and the verdicts. All fields are optional.
@@ -47,7 +49,7 @@ func Number(x float64) Value {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return Value{}
 	}
-	return Value{number, formatNumber(x)}
+	return Value{number, vocabulary.FormatNumber(x)}
 }
 
 // Instant returns the value of a point in time, for [Case.Time].

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A Role is the part that a variable plays.
@@ -102,16 +104,10 @@ func (c *Column) Codes(dst []int32, from int) {
 // Find returns the index in States of a value as a user would type it, in any
 // letter case or spelling ("off" finds Skipped), or NotLogged if it never occurs.
 func (c *Column) Find(value string) int {
-	word := fold(value)
-	for _, spelling := range []string{word, componentState(word), verdictWords[word]} {
-		if i := slices.IndexFunc(c.States(), func(s string) bool { return fold(s) == spelling }); i >= 0 {
-			return i
-		}
-		if c.role == Factor {
-			break
-		}
+	if c.role == Factor {
+		return vocabulary.FindSpelling(c.States(), value)
 	}
-	return NotLogged
+	return vocabulary.Find(c.States(), value)
 }
 
 // Numeric reports whether the column is a factor whose values are all numbers.
@@ -190,7 +186,7 @@ func (c *Column) codeNumbers() {
 
 func rangeLabels(low, high float64) []string {
 	if low == high {
-		return []string{formatNumber(low)}
+		return []string{vocabulary.FormatNumber(low)}
 	}
-	return []string{formatNumber(low), formatNumber(high)}
+	return []string{vocabulary.FormatNumber(low), vocabulary.FormatNumber(high)}
 }

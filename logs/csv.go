@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/textio"
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A sheet is a CSV file whose header has been read.
@@ -121,7 +122,7 @@ func (s *sheet) looksCutOff(r *record) bool {
 	if len(r.cells) == 0 || !s.columns[s.width-1].holdsVerdicts() {
 		return false
 	}
-	last := fold(r.cells[len(r.cells)-1].token.text)
+	last := vocabulary.Fold(r.cells[len(r.cells)-1].token.text)
 	if _, known := s.b.verdicts.meaning[last]; known || last == "" {
 		return false
 	}

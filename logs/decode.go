@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // lineKeys are the keys of case lines and event lines.
@@ -174,7 +176,7 @@ func (l *lexicon) decodeCommon(n *node, r *record) error {
 	case n.key == "run":
 		r.run = []byte(n.text)
 	case n.key == "version":
-		if tidy(n.text) != "1" {
+		if vocabulary.Tidy(n.text) != "1" {
 			return fatalf(`the log has "version" %s, but this mtcause reads version 1; upgrade it or, if that is the version of your system, log it under "factors"`, n.describe())
 		}
 	default:
@@ -261,7 +263,7 @@ func decodeDegree(f *field, n *node, r *record) error {
 		r.cells = append(r.cells, f.null())
 		return nil
 	}
-	x, ok := parseNumber(n.text)
+	x, ok := vocabulary.ParseNumber(n.text)
 	if !ok {
 		return fmt.Errorf("the degree of %s is %s; give a number", quote(f.name), n.describe())
 	}

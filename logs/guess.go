@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // Where a column stops looking like a component's variants.
@@ -32,7 +33,7 @@ func (v *variable) unlikeComponent(entries []entry, t *Table) string {
 	words := spellings(entries)
 	n, numbers, fractions, dates := len(words), 0, 0, 0
 	for word := range words {
-		if x, ok := parseNumber(word); ok {
+		if x, ok := vocabulary.ParseNumber(word); ok {
 			numbers++
 			if x != math.Trunc(x) {
 				fractions++
@@ -70,12 +71,12 @@ func (v *variable) unlikeComponent(entries []entry, t *Table) string {
 // looksLikeCounts reports whether a column is named as R, pandas or SQL name the
 // sizes of groups, and holds such numbers.
 func (v *variable) looksLikeCounts(entries []entry) bool {
-	if !v.guessed || !slices.Contains([]string{"n", "freq", "frequency", "0", "counts", "cases", "count(*)", "count(1)", "count_star()"}, fold(v.name)) {
+	if !v.guessed || !slices.Contains([]string{"n", "freq", "frequency", "0", "counts", "cases", "count(*)", "count(1)", "count_star()"}, vocabulary.Fold(v.name)) {
 		return false
 	}
 	several := false
 	for word := range spellings(entries) {
-		x, ok := parseNumber(word)
+		x, ok := vocabulary.ParseNumber(word)
 		if !ok || x < 0 || x != math.Trunc(x) {
 			return false
 		}
@@ -111,7 +112,7 @@ func likelyVerdicts(columns []*Column) []string {
 		}
 		named := namesBadNews(c.name, false) || slices.ContainsFunc(nameWords(c.name), func(w string) bool { return slices.Contains(telling, w) })
 		switch {
-		case slices.ContainsFunc(c.states, func(s string) bool { return s != OK && s != Failed && verdictWords[fold(s)] != "" }),
+		case slices.ContainsFunc(c.states, func(s string) bool { return s != OK && s != Failed && vocabulary.Verdict(vocabulary.Fold(s)) != "" }),
 			named && slices.Contains(c.states, Failed):
 			likely = append(likely, c.name)
 		case named, slices.Contains(c.states, Failed) && !slices.Contains(c.states, Skipped):

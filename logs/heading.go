@@ -3,6 +3,8 @@ package logs
 import (
 	"fmt"
 	"strings"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A heading is what a column of a table means.
@@ -98,7 +100,7 @@ func (h heading) store(text string, r *record) error {
 	case h.key == "time":
 		c, err = h.field.time(text)
 	case h.degree && !h.field.ignored:
-		x, ok := parseNumber(strings.TrimSpace(text))
+		x, ok := vocabulary.ParseNumber(strings.TrimSpace(text))
 		if !ok {
 			return fmt.Errorf("the degree of %s is %s; give a number", quote(h.field.name), quote(text))
 		}

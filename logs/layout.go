@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/textio"
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A layout is how a CSV file is laid out.
@@ -126,7 +127,7 @@ func (l *lexicon) isHeading(text string) bool {
 func hasRowNames(header []string, rows [][]string) bool {
 	seen, trailing := map[float64]bool{}, true
 	for _, row := range rows {
-		x, ok := parseNumber(row[0])
+		x, ok := vocabulary.ParseNumber(row[0])
 		if len(row) != len(header)+1 || !ok || x != math.Trunc(x) || seen[x] {
 			return false
 		}

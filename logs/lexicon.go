@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // Every reader turns its lines into records of cells. A cell points to a token:
@@ -162,8 +164,8 @@ func (f *field) word(text string) cell {
 	t := f.words[text]
 	if t == nil {
 		text = strings.Clone(text)
-		t = &token{field: f, kind: word, text: tidy(text)}
-		t.skips = f.role == Component && componentWords[strings.ToLower(t.text)] == Skipped
+		t = &token{field: f, kind: word, text: vocabulary.Tidy(text)}
+		t.skips = f.role == Component && vocabulary.Component(strings.ToLower(t.text)) == Skipped
 		if t.text == "" {
 			t = f.token(null)
 		}
@@ -180,7 +182,7 @@ func (f *field) word(text string) cell {
 // numeral is the cell of a value written as a number.
 func (f *field) numeral(text string) cell {
 	if f.role == Factor && !f.ignored {
-		if x, ok := parseNumber(text); ok {
+		if x, ok := vocabulary.ParseNumber(text); ok {
 			return cell{token: f.token(number), number: x}
 		}
 	}
@@ -191,8 +193,7 @@ func (f *field) numeral(text string) cell {
 // "3.10" and "007" are words, since a number would lose their spelling.
 func (f *field) quoted(text string) cell {
 	if f.role == Factor && !f.ignored {
-		trimmed := tidy(text)
-		if x, ok := parseNumber(trimmed); ok && (formatNumber(x) == trimmed || strings.Contains(trimmed, "e-") || strings.Contains(trimmed, "E-")) {
+		if x, ok := vocabulary.QuotedNumber(text); ok {
 			return cell{token: f.token(number), number: x}
 		}
 	}
@@ -212,17 +213,17 @@ func (f *field) time(text string) (cell, error) {
 	if text == "" || f.ignored {
 		return f.null(), nil
 	}
-	if x, ok := parseNumber(text); ok {
+	if x, ok := vocabulary.ParseNumber(text); ok {
 		return cell{token: f.token(number), number: x}, nil
 	}
-	if x, ok := parseTime(text); ok {
+	if x, ok := vocabulary.ParseTime(text); ok {
 		return cell{token: f.token(moment), number: x}, nil
 	}
 	return cell{}, fmt.Errorf("the time %s is neither a build number nor like 2026-03-01T12:00:00Z; rewrite it, or use --ignore time", quote(text))
 }
 
 func (r *record) setCount(text string) error {
-	x, ok := parseNumber(strings.TrimSpace(text))
+	x, ok := vocabulary.ParseNumber(strings.TrimSpace(text))
 	if !ok || x < 0 || x > maxCases || x != float64(int64(x)) {
 		return fmt.Errorf("the count %s is not a number of cases; write a whole number from 0 to 10^15", quote(text))
 	}

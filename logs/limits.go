@@ -2,8 +2,9 @@ package logs
 
 import (
 	"fmt"
-	"strconv"
 	"unicode/utf8"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // limits bound the memory that a log can claim. docs/formats.md states them.
@@ -20,7 +21,7 @@ type limits struct {
 
 var defaultLimits = limits{
 	line:      64 << 20,
-	text:      64 << 10,
+	text:      vocabulary.MaxText,
 	depth:     100,
 	variables: 500_000,
 	states:    100_000,
@@ -47,28 +48,9 @@ func (l *limits) lineTooLong() error {
 func (l *limits) admitsID(id []byte) bool { return len(id) <= l.text && utf8.Valid(id) }
 
 // checkText vets a name, a state or an id.
-func (l *limits) checkText(text string) error {
-	if len(text) > l.text {
-		return fmt.Errorf("%s is longer than the limit of %d KiB; shorten it, or leave its variable out with --ignore", quote(text), l.text>>10)
-	}
-	if !utf8.ValidString(text) {
-		return fmt.Errorf("%s is not UTF-8; save the file as UTF-8", quote(text))
-	}
-	return nil
-}
+func (l *limits) checkText(text string) error { return vocabulary.CheckText(text, l.text) }
 
-// quote puts a user's text in a message, shortened if it is long.
-func quote(text string) string {
-	const most = 80
-	if len(text) <= most {
-		return strconv.Quote(text)
-	}
-	end := most
-	for end > most-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return strconv.Quote(text[:end] + "…")
-}
+func quote(text string) string { return vocabulary.Quote(text) }
 
 // A position is where something was read.
 type position struct {

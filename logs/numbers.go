@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // numberForms match a number with a decimal point, and with a decimal comma.
@@ -24,7 +26,7 @@ func (s *sheet) plainNumber(text string, sizeMatters bool) (string, error) {
 	if number == "" || !strings.ContainsRune("+-0123456789", rune(number[0])) {
 		return text, nil
 	}
-	if _, plain := parseNumber(number); plain && (s.layout.comma != ';' && s.b.opts.Decimal != ',' || !strings.Contains(number, ".")) {
+	if _, plain := vocabulary.ParseNumber(number); plain && (s.layout.comma != ';' && s.b.opts.Decimal != ',' || !strings.Contains(number, ".")) {
 		return text, nil
 	}
 	point, comma := numberForms().point.MatchString(number), numberForms().comma.MatchString(number)
@@ -73,7 +75,7 @@ func (c *sheetColumn) noteDecimals(text string) {
 	default:
 		return
 	}
-	if _, ok := parseNumber(text); ok {
+	if _, ok := vocabulary.ParseNumber(text); ok {
 		*seen = strings.Clone(text)
 	}
 }

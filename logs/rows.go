@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unique"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // parse turns a row into a record, and reports false if there is none to take.
@@ -44,8 +46,8 @@ func (s *sheet) scanVerdicts(row []string) (judged, summed bool) {
 		text := strings.TrimSpace(row[i])
 		judged = judged || text != ""
 		if text > "1" && text[0] <= '9' && !s.columns[i].degree && !summed {
-			if x, ok := parseNumber(text); ok && x > 1 {
-				_, known := s.b.verdicts.meaning[fold(text)]
+			if x, ok := vocabulary.ParseNumber(text); ok && x > 1 {
+				_, known := s.b.verdicts.meaning[vocabulary.Fold(text)]
 				summed = !known
 			}
 		}
@@ -54,7 +56,7 @@ func (s *sheet) scanVerdicts(row []string) (judged, summed bool) {
 }
 
 func isTotal(text string) bool {
-	return slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.TrimSuffix(fold(text), ":"))
+	return slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.TrimSuffix(vocabulary.Fold(text), ":"))
 }
 
 func (s *sheet) wrongWidth(row []string) error {

@@ -2,6 +2,8 @@ package logs
 
 import (
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A scanner parses the usual shapes of line without allocating, by expecting
@@ -186,7 +188,7 @@ func (s *scanner) list(at *slot, r *record) bool {
 }
 
 func storeDegree(f *field, v *scalar, r *record) bool {
-	x, ok := parseNumber(v.text)
+	x, ok := vocabulary.ParseNumber(v.text)
 	if ok {
 		r.cells = append(r.cells, f.degree(x))
 	}

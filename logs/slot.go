@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A slot remembers how a key and its values were written, so that the next line
@@ -97,7 +99,7 @@ func (s *scanner) follow(expected **slot, r *record) (_ **slot, ended bool) {
 // store adds a scalar to a record, and remembers its spelling.
 func (s *slot) store(v *scalar, r *record) bool {
 	if s.key == "" && v.kind == '0' && s.field.role == Factor && !s.field.ignored && !s.degree {
-		if x, ok := parseNumber(v.text); ok {
+		if x, ok := vocabulary.ParseNumber(v.text); ok {
 			r.cells = append(r.cells, cell{token: s.field.token(number), number: x, joins: s.shared})
 			return true
 		}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // labels returns the state of each code, given those of the single values.
@@ -44,18 +46,10 @@ var marks = []string{"x", "y", "*", "+", "•", "✓", "✔", "✔️", "✅", "
 
 func componentLabels(entries []entry) map[entryKey]string {
 	stateOf := spellings(entries)
-	counts := false // numbers beyond 0 and 1 make all numbers variants
-	for word := range stateOf {
-		if x, ok := parseNumber(word); ok && x != 0 && x != 1 {
-			counts = true
-		}
-	}
+	stateOf.UseComponentStates()
 	distinct := map[string]bool{}
-	for word := range stateOf {
-		if state, ok := componentWords[word]; ok && !(counts && (word == "0" || word == "1")) {
-			stateOf[word] = state
-		}
-		distinct[stateOf[word]] = true
+	for _, state := range stateOf {
+		distinct[state] = true
 	}
 	labelOf := map[entryKey]string{{kind: absent}: Skipped}
 	ticked := hasKind(entries, blank) && len(distinct) == 1 && !distinct[Skipped]
@@ -66,8 +60,8 @@ func componentLabels(entries []entry) map[entryKey]string {
 		if e.kind != word {
 			continue
 		}
-		labelOf[e.entryKey] = stateOf[fold(e.text)]
-		if ticked && slices.Contains(marks, fold(e.text)) {
+		labelOf[e.entryKey] = stateOf[vocabulary.Fold(e.text)]
+		if ticked && slices.Contains(marks, vocabulary.Fold(e.text)) {
 			labelOf[e.entryKey] = OK
 		}
 	}
@@ -88,7 +82,7 @@ func (b *Builder) fillFactor(c *Column, v *variable, entries []entry) error {
 	}
 	labelOf := map[entryKey]string{}
 	for _, e := range entries {
-		labelOf[e.entryKey] = words[fold(e.text)]
+		labelOf[e.entryKey] = words[vocabulary.Fold(e.text)]
 	}
 	if ticked {
 		labelOf[entryKey{kind: blank}] = Skipped
@@ -125,7 +119,7 @@ func (b *Builder) spellNumbers(c *Column, v *variable, labelOf map[entryKey]stri
 		}
 	}
 	words := slices.DeleteFunc(slices.Clone(c.labels), func(label string) bool {
-		_, version := parseNumber(label)
+		_, version := vocabulary.ParseNumber(label)
 		return version || label == ""
 	})
 	if len(spelled.names) > manyNumbers && len(words) > 0 {

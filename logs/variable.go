@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A variable is a column while it is being read. It stores values as they were
@@ -133,7 +135,7 @@ func (v *variable) restoreOmitted(rows int) []entry {
 	if len(v.omitted) == 0 {
 		return entries
 	}
-	if !slices.ContainsFunc(entries, func(e entry) bool { return componentWords[fold(e.text)] == "" }) {
+	if !slices.ContainsFunc(entries, func(e entry) bool { return vocabulary.Component(vocabulary.Fold(e.text)) == "" }) {
 		return append(entries, v.entries[v.omitted[0].code])
 	}
 	for _, o := range v.omitted {
@@ -170,17 +172,13 @@ func hasKind(entries []entry, k kind) bool {
 	return slices.ContainsFunc(entries, func(e entry) bool { return e.kind == k })
 }
 
-// spellings maps each folded word among the entries to its first spelling in
-// sorted order.
-func spellings(entries []entry) map[string]string {
-	best := map[string]string{}
+// spellings returns the words among the entries.
+func spellings(entries []entry) vocabulary.Spellings {
+	words := vocabulary.Spellings{}
 	for _, e := range entries {
 		if e.kind == word {
-			key := fold(e.text)
-			if old, ok := best[key]; !ok || e.text < old {
-				best[key] = e.text
-			}
+			words.Add(e.text)
 		}
 	}
-	return best
+	return words
 }

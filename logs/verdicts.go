@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A verdictReader knows what verdicts mean under the options, and notes what it read.
@@ -24,17 +26,14 @@ var opposites = [...][2][]string{
 
 func newVerdictReader(opts *Options) *verdictReader {
 	r := &verdictReader{
-		meaning:  map[string]string{},
+		meaning:  vocabulary.Verdicts(),
 		explicit: len(opts.Violated)+len(opts.Held) > 0,
 		read:     map[string]map[string]bool{Held: {}, Violated: {}, NotChecked: {}},
-	}
-	for word, meaning := range verdictWords {
-		r.meaning[word] = meaning
 	}
 	for side, values := range [...][]string{opts.Violated, opts.Held} {
 		r.directed = r.directed || slices.ContainsFunc(values, isTruthValue)
 		for _, pair := range opposites {
-			if slices.ContainsFunc(values, func(v string) bool { return slices.Contains(pair[side], fold(v)) }) {
+			if slices.ContainsFunc(values, func(v string) bool { return slices.Contains(pair[side], vocabulary.Fold(v)) }) {
 				r.define(pair[0], Violated)
 				r.define(pair[1], Held)
 			}
@@ -43,24 +42,24 @@ func newVerdictReader(opts *Options) *verdictReader {
 	r.define(opts.Held, Held)
 	r.define(opts.Violated, Violated)
 	for _, value := range opts.Violated {
-		r.violated = append(r.violated, fold(value))
+		r.violated = append(r.violated, vocabulary.Fold(value))
 	}
 	return r
 }
 
 func isTruthValue(value string) bool {
-	return slices.Contains([]string{"true", "false", "1", "0"}, fold(value))
+	return slices.Contains([]string{"true", "false", "1", "0"}, vocabulary.Fold(value))
 }
 
 func (r *verdictReader) define(values []string, meaning string) {
 	for _, value := range values {
-		r.meaning[fold(value)] = meaning
+		r.meaning[vocabulary.Fold(value)] = meaning
 	}
 }
 
 // vet rejects a verdict that can have no meaning, whatever else the log holds.
 func (r *verdictReader) vet(invariant, text string) error {
-	if _, known := r.meaning[fold(text)]; known || len(r.violated) > 0 {
+	if _, known := r.meaning[vocabulary.Fold(text)]; known || len(r.violated) > 0 {
 		return nil
 	}
 	return unknownVerdict(invariant, text)
@@ -68,8 +67,8 @@ func (r *verdictReader) vet(invariant, text string) error {
 
 func unknownVerdict(invariant, text string) error {
 	remedy := "write pass or fail, or say what it means with --violated or --held"
-	if x, ok := parseNumber(text); ok && x != float64(int64(x)) {
-		remedy = fmt.Sprintf(`write a degree of violation as {"degree":%s}, or in a column named invariants.NAME.degree`, formatNumber(x))
+	if x, ok := vocabulary.ParseNumber(text); ok && x != float64(int64(x)) {
+		remedy = fmt.Sprintf(`write a degree of violation as {"degree":%s}, or in a column named invariants.NAME.degree`, vocabulary.FormatNumber(x))
 	}
 	return fmt.Errorf("unknown verdict %s on %s; %s", quote(text), quote(invariant), remedy)
 }
@@ -109,14 +108,14 @@ func (r *verdictReader) labels(v *variable, entries []entry) ([]string, error) {
 			}
 		case word:
 			var known bool
-			if label, known = r.meaning[fold(e.text)]; !known {
+			if label, known = r.meaning[vocabulary.Fold(e.text)]; !known {
 				// Beside the exit code 1, a 2 is no good news.
-				if _, numeric := parseNumber(e.text); numeric || named == 0 || checked > named+1 {
+				if _, numeric := vocabulary.ParseNumber(e.text); numeric || named == 0 || checked > named+1 {
 					return nil, e.at.wrap(unknownVerdict(v.name, e.text))
 				}
 				label = Held
 			}
-			how = quote(fold(e.text))
+			how = quote(vocabulary.Fold(e.text))
 		}
 		if labelOf[e.entryKey] = label; how != "" {
 			r.read[label][how] = true

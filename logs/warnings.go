@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 func (b *Builder) warnOfMess() {
@@ -37,7 +38,7 @@ func (b *Builder) warnOfMess() {
 func (b *Builder) warnOfSimilarNames() {
 	groups := map[string][]string{}
 	for _, c := range b.table.columns {
-		key := strings.ToLower(strings.Join(strings.Fields(tidy(c.name)), ""))
+		key := strings.ToLower(strings.Join(strings.Fields(vocabulary.Tidy(c.name)), ""))
 		groups[key] = append(groups[key], c.name)
 	}
 	var similar []string
@@ -60,8 +61,8 @@ func (b *Builder) warnOfSimilarNames() {
 func (b *Builder) warnOfSimilarStates() {
 	for _, c := range b.table.columns {
 		for _, state := range c.states {
-			bare := fold(strings.TrimRight(state, ".,;:!"))
-			if bare != fold(state) && bare != "" && (c.Find(bare) != NotLogged || c.role == Component && componentWords[bare] != "") {
+			bare := vocabulary.Fold(strings.TrimRight(state, ".,;:!"))
+			if bare != vocabulary.Fold(state) && bare != "" && (c.Find(bare) != NotLogged || c.role == Component && vocabulary.Component(bare) != "") {
 				b.Warn("similar-states", fmt.Sprintf("%s has the state %s, which is not read as %s; drop the punctuation if they are one", quote(c.name), quote(state), quote(bare)))
 				return
 			}

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 )
 
 // A Writer writes cases as case lines. It is safe for concurrent use, as by
@@ -78,7 +80,7 @@ func (c *Case) verdictValues() map[string]Value {
 		values[name] = Text(string(verdict))
 	}
 	for name, degree := range c.Degrees {
-		values[name] = Value{beyond, formatNumber(degree)}
+		values[name] = Value{beyond, vocabulary.FormatNumber(degree)}
 	}
 	return values
 }
