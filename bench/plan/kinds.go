@@ -59,7 +59,8 @@ func (k kind) system(rng *rand.Rand) *switchboard.System {
 		if k.weak && n == k.faults-1 {
 			chance = 0.1 + 0.1*rng.Float64()
 		}
-		if s.Plant(size, chance); k.off {
+		s.Plant(size, chance)
+		if k.off {
 			for i := range s.Faults[n].When {
 				s.Faults[n].When[i] = 0
 			}

@@ -46,7 +46,8 @@ func trueShares(s *switchboard.System) map[string]float64 {
 		for _, f := range s.Faults {
 			chance := f.Chance
 			for i, state := range f.When {
-				if chance *= s.Space.Variables[i].Chances[state]; repaired[slices.Index(guilty, s.Space.Variables[i].Name)] {
+				chance *= s.Space.Variables[i].Chances[state]
+				if repaired[slices.Index(guilty, s.Space.Variables[i].Name)] {
 					chance = 0
 				}
 			}
@@ -54,7 +55,8 @@ func trueShares(s *switchboard.System) map[string]float64 {
 		}
 		return 1 - holds
 	}
-	before, shares := violated(make([]bool, len(guilty))), map[string]float64{}
+	before := violated(make([]bool, len(guilty)))
+	shares := map[string]float64{}
 	for i, influence := range must(shapley.Enumerate(len(guilty), func(repaired []bool) float64 { return before - violated(repaired) })) {
 		shares[guilty[i]] = influence / before
 	}
@@ -83,7 +85,9 @@ func (k kind) race(rng *rand.Rand) (r race) {
 	}
 	r.loop = slices.DeleteFunc(sizes(), func(n int) bool { return slices.Equal(namedAfter(n), s.Guilty()) })
 	names := namedAfter(budget)
-	r.right, r.innocent, r.cases = slices.Equal(names, s.Guilty()), slices.ContainsFunc(names, innocent), s.Cases
+	r.right = slices.Equal(names, s.Guilty())
+	r.innocent = slices.ContainsFunc(names, innocent)
+	r.cases = s.Cases
 	truth := trueShares(s)
 	for _, got := range findings.Invariants()[0].Suspects {
 		const slack = 0.005 // shares are printed in whole percent
@@ -99,7 +103,8 @@ func (k kind) race(rng *rand.Rand) (r race) {
 		if slices.Equal(suspects(analyse(must(s.Log(random)))), s.Guilty()) {
 			streak++
 		} else {
-			streak, r.random = 0, append(r.random, all[0])
+			streak = 0
+			r.random = append(r.random, all[0])
 		}
 	}
 	return r
@@ -133,7 +138,8 @@ func printRaces(name string, faulty bool, races []race) {
 	if faulty {
 		steered, random := func(r race) misses { return r.loop }, func(r race) misses { return r.random }
 		for i, part := range []float64{0.5, 0.95} {
-			ours, theirs := needed(races, steered, part), needed(races, random, part)
+			ours := needed(races, steered, part)
+			theirs := needed(races, random, part)
 			copy(counts[3*i:], []string{cases(ours), cases(theirs), ratio(ours, theirs)})
 		}
 		counts[7] = ratio(stop, needed(races, random, 0.95))

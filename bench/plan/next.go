@@ -37,7 +37,8 @@ func benchNext() {
 
 // follow runs the plan for a log. Random cases make up for a plan that is empty.
 func follow(s *switchboard.System, log []loop.Outcome, size int) []loop.Outcome {
-	table, cases := must(s.Log(log)), make([]loop.Case, size)
+	table := must(s.Log(log))
+	cases := make([]loop.Case, size)
 	for i, c := range next.Plan(table, analyse(table), next.Options{Cases: size, Rand: s.Rand}).Cases {
 		cases[i].Row = s.Space.Row(experiment.Setting{Components: c.Components})
 	}

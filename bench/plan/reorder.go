@@ -26,14 +26,17 @@ func newSuite(rng *rand.Rand) []suiteCase {
 	suite := make([]suiteCase, suiteCases)
 	for i := range suite {
 		u := rng.Float64()
-		feature, depth, stray := int(u*u*suiteComponents/area), 0.1+0.6*rng.Float64(), 0.6*rng.Float64()
+		feature := int(u * u * suiteComponents / area)
+		depth := 0.1 + 0.6*rng.Float64()
+		stray := 0.6 * rng.Float64()
 		for c := range suiteComponents {
 			chance := 0.02
 			if c/area == feature {
 				chance = depth
 			}
 			suite[i][0][c] = rng.Float64() < chance
-			if suite[i][1][c] = suite[i][0][c]; rng.Float64() < stray {
+			suite[i][1][c] = suite[i][0][c]
+			if rng.Float64() < stray {
 				suite[i][1][c] = rng.Float64() < chance
 			}
 		}
@@ -51,7 +54,8 @@ type suiteFault struct {
 // newFaults returns faults that show less when both executions meet them, by a factor.
 func newFaults(rng *rand.Rand, cancelling float64) (faults []suiteFault) {
 	for range suiteFaults {
-		c, chance := rng.IntN(suiteComponents), 0.2+0.8*rng.Float64()
+		c := rng.IntN(suiteComponents)
+		chance := 0.2 + 0.8*rng.Float64()
 		f := suiteFault{[2]int{c, c}, chance * cancelling, chance}
 		if rng.IntN(2) == 0 {
 			f.components[1] = c/area*area + rng.IntN(area)
@@ -102,7 +106,8 @@ func apfd(rows []int, shows [][]bool) float64 {
 	sum, found := 0.0, 0.0
 	for _, by := range shows {
 		if first := slices.IndexFunc(rows, func(row int) bool { return by[row] }); first >= 0 {
-			sum, found = sum+float64(first)+0.5, found+1
+			sum = sum + float64(first) + 0.5
+			found++
 		}
 	}
 	return 1 - sum/max(found, 1)/float64(len(rows))
@@ -120,12 +125,14 @@ func benchReorder() {
 		{"the same", false, 1}, {"new ones", true, 1}, {"new ones that mostly cancel out", true, 0.1},
 	} {
 		results := each(scene.name, *systems, func(rng *rand.Rand) []float64 {
-			suite, faults := newSuite(rng), newFaults(rng, scene.cancelling)
+			suite := newSuite(rng)
+			faults := newFaults(rng, scene.cancelling)
 			table := suiteLog(suite, shown(suite, faults, rng))
 			if scene.fresh {
 				faults = newFaults(rng, scene.cancelling)
 			}
-			result, shows := analyse(table), shown(suite, faults, rng)
+			result := analyse(table)
+			shows := shown(suite, faults, rng)
 			scores := []float64{apfd(rng.Perm(len(suite)), shows)}
 			for _, order := range reorder.Orders {
 				var rows []int

@@ -9,6 +9,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ask/check"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/plan/decide"
 	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/internal/render/report"
 	"github.com/mtcause/mtcause/logs"
@@ -64,7 +65,9 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 			res.Warnings = slices.Insert(res.Warnings, 0, rca.Warning(w))
 		}
 	}
-	res.Warnings = append(loopWarnings(paths), res.Warnings...)
+	for i, w := range decide.LogWarnings(paths) {
+		res.Warnings = slices.Insert(res.Warnings, i, rca.Warning{Code: w.Code, Message: w.Message})
+	}
 	a := analysis{report.Report{Result: res, Table: table, Sources: paths, All: f.all}, f.composite, cmd.ErrOrStderr()}
 	if f.composite != nil {
 		a.Composite = &report.Section{Invariant: f.composite.Name, Answer: f.composite.Answer(), Heading: f.composite.Heading(), Table: f.composite.Table()}

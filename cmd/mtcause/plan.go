@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,10 +17,6 @@ import (
 	"github.com/mtcause/mtcause/internal/plan/reorder"
 	"github.com/mtcause/mtcause/internal/render/page"
 )
-
-// maxPlanned is the most cases in a new plan, and maxPlanStates the most states in
-// all of them.
-const maxPlanned, maxPlanStates = 100_000, 20_000_000
 
 func init() { commands = append(commands, newPlanCommand) }
 
@@ -46,20 +41,13 @@ type planFlags struct {
 	space *plan.Space
 }
 
-// planned is a plan with what its planner has to say about it.
-type planned struct {
-	*plan.Plan
-	// The planners add their own keys to the JSON.
-	*Flow
-	*Covering
-	heading   string
-	sentences []string
-}
+// planned is the JSON value of any planner: a *plan.Plan, or a result that embeds one.
+type planned interface{ WriteLines(io.Writer) error }
 
-var planWriters = writers[*planned]{
-	".jsonl":  (*planned).WriteLines,
-	".ndjson": (*planned).WriteLines,
-	".json":   func(p *planned, w io.Writer) error { return writeJSON(w, p) },
+var planWriters = writers[planned]{
+	".jsonl":  planned.WriteLines,
+	".ndjson": planned.WriteLines,
+	".json":   func(p planned, w io.Writer) error { return writeJSON(w, p) },
 }
 
 func newPlanCommand() *cobra.Command {
@@ -107,16 +95,18 @@ func newPlanCommand() *cobra.Command {
 type planner struct {
 	name  string
 	flags []string
-	plan  func(cmd *cobra.Command, logs []string) (*planned, error)
+	plan  func(cmd *cobra.Command, logs []string) error
 }
 
 func (f *planFlags) planner(cmd *cobra.Command, logs []string) (planner, error) {
-	given, forLogs := cmd.Flags().Changed, &cobra.Command{}
+	// The flags for reading a log are those that analysisFlags registers.
+	forLogs := &cobra.Command{}
 	new(analysisFlags).register(forLogs)
 	var logFlags []string
 	forLogs.Flags().VisitAll(func(flag *pflag.Flag) { logFlags = append(logFlags, flag.Name) })
-	switch {
-	case slices.ContainsFunc(logs, func(path string) bool { return extension(path) == ".yaml" || extension(path) == ".yml" }):
+	isYAML := func(path string) bool { return extension(path) == ".yaml" || extension(path) == ".yml" }
+	switch given := cmd.Flags().Changed; {
+	case slices.ContainsFunc(logs, isYAML):
 		return planner{}, errors.New("a YAML file is no log: give an experiment with --experiment")
 	case len(logs) > 0 && given("vary"):
 		return planner{}, fmt.Errorf("--vary takes no log, so %q is one word too many: join names with commas, as in --vary a,b,c", logs[0])
@@ -127,7 +117,8 @@ func (f *planFlags) planner(cmd *cobra.Command, logs []string) (planner, error) 
 	case given("reorder"):
 		return planner{}, errors.New("--reorder needs the log whose cases it is to order")
 	case given("flow"):
-		return planner{"--flow", []string{"flow", "cover", "max-length", "quality", "entry", "exit", "element", "forbid"}, f.planFlow}, nil
+		flags := []string{"flow", "cover", "max-length", "quality", "entry", "exit", "element", "forbid"}
+		return planner{"--flow", flags, f.planFlow}, nil
 	case given("experiment"):
 		return planner{"--experiment alone", []string{"strength", "forbid"}, f.planCovering}, nil
 	case given("vary"):
@@ -149,13 +140,13 @@ func (f *planFlags) run(cmd *cobra.Command, logs []string) error {
 	switch {
 	case err != nil:
 		return err
-	case cmd.Flags().Changed("cases") && (f.cases < 1 || f.cases > maxPlanned):
-		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, wording.Count(maxPlanned))
+	case cmd.Flags().Changed("cases") && (f.cases < 1 || f.cases > plan.MaxCases):
+		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, wording.Count(plan.MaxCases))
 	}
 	if err := checkOutputs(cmd, f.outputs, planWriters, append(logs, f.flow, f.experiment)); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(f.outputs, mayBeLog); i >= 0 {
+	if i := slices.IndexFunc(f.outputs, plan.MayBeLog); i >= 0 {
 		return fmt.Errorf("-o %s would replace a log or another file that is no plan: choose another name, or delete the file first", f.outputs[i])
 	}
 	if cmd.Flags().Changed("experiment") {
@@ -165,50 +156,16 @@ func (f *planFlags) run(cmd *cobra.Command, logs []string) error {
 		}
 		f.space = new(plan.SpaceOf(e.Mix()))
 	}
-	p, err := how.plan(cmd, logs)
-	if err != nil {
-		return err
-	}
+	return how.plan(cmd, logs)
+}
+
+// deliver writes a plan to the files of -o, and prints it.
+func (f *planFlags) deliver(cmd *cobra.Command, p planned, text *page.Page) error {
 	if err := writeOutputs(f.outputs, planWriters, p); err != nil {
 		return err
 	}
-	return printPage(cmd, p, p.page)
+	return printPage(cmd, p, func() *page.Page { return text })
 }
 
-// mayBeLog reports whether a file holds something other than a plan. Logs and plans
-// have the same extensions, and logs take too many forms to be known by their keys.
-func mayBeLog(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	if _, err := os.Stat(path + experiment.JournalSuffix); err == nil {
-		return true
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	return !plan.Replaceable(file)
-}
-
+// rand returns the plan's random numbers. Their stream is "plan" in ASCII.
 func (f *planFlags) rand() *rand.Rand { return rand.New(rand.NewPCG(f.seed, 0x706c616e)) }
-
-// checkPlanSize refuses a plan that would not fit in memory.
-func checkPlanSize(cases, states int) error {
-	if cases*states > maxPlanStates {
-		return fmt.Errorf("%s of %s each are more than the %s states that a plan can hold: lower --cases",
-			wording.Counted(cases, "case"), wording.Counted(states, "state"), wording.Count(maxPlanStates))
-	}
-	return nil
-}
-
-func (p *planned) page() *page.Page {
-	var on page.Page
-	on.Heading(p.heading)
-	for _, s := range p.sentences {
-		on.Sentence(s)
-	}
-	p.Show(&on)
-	return &on
-}

@@ -120,7 +120,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	})
 	if err == nil {
-		err = f.dropStalePlanned(summary)
+		err = decide.DropStalePlanned(summary)
 	}
 	if err != nil {
 		return err

@@ -10,27 +10,28 @@ import (
 // again, or "" if it cannot ask: a failure is a run, and time cannot be set. Given a
 // space, only its states can be asked for.
 func Asked(column *logs.Column, space *Space) []string {
+	var settable []string
+	if space != nil {
+		if v := space.Find(column.Name()); v >= 0 {
+			settable = space.Variables[v].States
+		}
+	}
+	isTime := column.Name() == "time" && column.Role() == logs.Factor
 	states := slices.Clone(column.States())
-	switch i := slices.Index(states, logs.Failed); {
-	case column.Name() == "time" && column.Role() == logs.Factor:
-		clear(states)
-	case i < 0 || column.Role() != logs.Component:
-	case slices.ContainsFunc(states, func(s string) bool { return s != logs.OK && s != logs.Skipped && s != logs.Failed }):
-		states[i] = "" // which variant failed is not logged
-	default:
-		states[i] = logs.OK
-	}
-	if space == nil {
-		return states
-	}
-	var known []string
-	if v := space.Find(column.Name()); v >= 0 {
-		known = space.Variables[v].States
-	}
 	for i, state := range states {
-		if !slices.Contains(known, state) {
+		if state == logs.Failed && column.Role() == logs.Component {
+			states[i] = logs.OK
+			if slices.ContainsFunc(column.States(), isVariant) {
+				states[i] = "" // which variant failed is not logged
+			}
+		}
+		if isTime || space != nil && !slices.Contains(settable, states[i]) {
 			states[i] = ""
 		}
 	}
 	return states
+}
+
+func isVariant(state string) bool {
+	return state != logs.OK && state != logs.Skipped && state != logs.Failed
 }

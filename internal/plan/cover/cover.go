@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/plan"
 )
 
 // Design is a covering design.
@@ -15,7 +17,7 @@ type Design struct {
 	// Covered counts the tuples in Rows, and Missed those left out for lack of rows.
 	Covered, Missed int
 	// Excluded holds the tuples for which no allowed row was found.
-	Excluded [][]Pick
+	Excluded [][]plan.Pick
 }
 
 // Build returns a design that covers every allowed tuple of the given strength,
@@ -62,13 +64,13 @@ type builder struct {
 	witness []int
 }
 
-func (b *builder) feasible(picks []Pick) bool {
+func (b *builder) feasible(picks []plan.Pick) bool {
 	b.witness = b.complete(picks)
 	return b.witness != nil
 }
 
 // addRow adds the best row that it finds with the picks, which witness has.
-func (b *builder) addRow(picks []Pick) {
+func (b *builder) addRow(picks []plan.Pick) {
 	var best []int
 	most := int64(math.MinInt64)
 	for i := range b.candidates {
@@ -82,7 +84,7 @@ func (b *builder) addRow(picks []Pick) {
 		for improved := true; improved; {
 			improved = false
 			for _, v := range b.rng.Perm(len(row)) {
-				if !slices.Contains(picks, Pick{v, row[v]}) && b.improve(row, v) {
+				if !slices.Contains(picks, plan.Pick{Variable: v, State: row[v]}) && b.improve(row, v) {
 					improved = true
 				}
 			}
@@ -98,9 +100,11 @@ func (b *builder) addRow(picks []Pick) {
 // improve gives v its best allowed state, and reports whether that is a new one.
 func (b *builder) improve(row []int, v int) bool {
 	old := row[v]
-	best, most := old, b.worthAt(row, v)
+	best := old
+	most := b.worthAt(row, v)
 	for state := range b.Sizes[v] {
-		if row[v] = state; state != old {
+		row[v] = state
+		if state != old {
 			if worth := b.worthAt(row, v); worth > most && b.allowedAfter(row, v) {
 				best, most = state, worth
 			}
@@ -139,7 +143,8 @@ func (b *builder) design() *Design {
 	clear(b.rows)
 	for _, row := range d.Rows {
 		fresh := b.add(row)
-		d.Fresh, d.Covered = append(d.Fresh, fresh), d.Covered+fresh
+		d.Fresh = append(d.Fresh, fresh)
+		d.Covered += fresh
 	}
 	return d
 }

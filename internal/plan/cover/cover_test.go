@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/mtcause/mtcause/internal/plan"
 )
 
 // tuplesIn lists the tuples of some rows, the slow way.
@@ -16,7 +18,7 @@ func tuplesIn(rows [][]int, strength int) map[string]bool {
 		for _, variables := range combin.Combinations(len(row), strength) {
 			key := ""
 			for _, v := range variables {
-				key += fmt.Sprint(Pick{v, row[v]})
+				key += fmt.Sprint(plan.Pick{Variable: v, State: row[v]})
 			}
 			found[key] = true
 		}
@@ -31,13 +33,13 @@ func TestCoversEveryAllowedTuple(t *testing.T) {
 		for range 3 + rng.IntN(3) {
 			space.Sizes = append(space.Sizes, 2+rng.IntN(2))
 		}
-		var rules [][]Pick
+		var rules [][]plan.Pick
 		for range rng.IntN(6) {
 			v := rng.Perm(len(space.Sizes))
-			rules = append(rules, []Pick{{v[0], rng.IntN(2)}, {v[1], rng.IntN(2)}})
+			rules = append(rules, []plan.Pick{{Variable: v[0], State: rng.IntN(2)}, {Variable: v[1], State: rng.IntN(2)}})
 		}
 		banned := func(row []int) bool {
-			return slices.ContainsFunc(rules, func(rule []Pick) bool { return contains(row, rule) })
+			return slices.ContainsFunc(rules, func(rule []plan.Pick) bool { return contains(row, rule) })
 		}
 		if space.Forbidden = rules; trial%4 == 0 {
 			space.Forbidden, space.Allows = nil, func(row []int) bool { return !banned(row) }
@@ -86,7 +88,7 @@ func TestLongChainOfConstraints(t *testing.T) {
 	const n = 30
 	space := Space{Sizes: slices.Repeat([]int{2}, n)}
 	for v := range n - 1 {
-		space.Forbidden = append(space.Forbidden, []Pick{{v, 1}, {v + 1, 0}})
+		space.Forbidden = append(space.Forbidden, []plan.Pick{{Variable: v, State: 1}, {Variable: v + 1, State: 0}})
 	}
 	d, err := Build(space, 2, 0, rand.New(rand.NewPCG(1, 2)))
 	if err != nil || len(d.Excluded) != n*(n-1)/2 || d.Covered != 3*n*(n-1)/2 {

@@ -5,17 +5,16 @@ package cover
 import (
 	"math/rand/v2"
 	"slices"
-)
 
-// Pick is one state of one variable.
-type Pick struct{ Variable, State int }
+	"github.com/mtcause/mtcause/internal/plan"
+)
 
 // Space is the rows that may be used. A row holds a state for each variable.
 type Space struct {
 	// Sizes holds each variable's number of states.
 	Sizes []int
 	// Forbidden holds the combinations that no row may contain.
-	Forbidden [][]Pick
+	Forbidden [][]plan.Pick
 	// Allows, if not nil, is a further rule for whole rows.
 	Allows func(row []int) bool
 }
@@ -32,14 +31,14 @@ const (
 type solver struct {
 	Space
 	// rules holds, for each variable, the forbidden combinations that name it.
-	rules [][][]Pick
+	rules [][][]plan.Pick
 	rng   *rand.Rand
 	// known holds allowed rows, from which others are often a few changes away.
 	known [][]int
 }
 
 func newSolver(space Space, rng *rand.Rand) *solver {
-	s := &solver{Space: space, rules: make([][][]Pick, len(space.Sizes)), rng: rng}
+	s := &solver{Space: space, rules: make([][][]plan.Pick, len(space.Sizes)), rng: rng}
 	for _, rule := range space.Forbidden {
 		for _, p := range rule {
 			s.rules[p.Variable] = append(s.rules[p.Variable], rule)
@@ -48,13 +47,13 @@ func newSolver(space Space, rng *rand.Rand) *solver {
 	return s
 }
 
-func contains(row []int, picks []Pick) bool {
-	return !slices.ContainsFunc(picks, func(p Pick) bool { return row[p.Variable] != p.State })
+func contains(row []int, picks []plan.Pick) bool {
+	return !slices.ContainsFunc(picks, func(p plan.Pick) bool { return !p.In(row) })
 }
 
 // clashes reports whether the state of v completes a forbidden combination.
 func (s *solver) clashes(row []int, v int) bool {
-	return slices.ContainsFunc(s.rules[v], func(rule []Pick) bool { return contains(row, rule) })
+	return slices.ContainsFunc(s.rules[v], func(rule []plan.Pick) bool { return contains(row, rule) })
 }
 
 // allowedAfter reports whether an allowed row still is, after a change to v.
@@ -65,7 +64,7 @@ func (s *solver) allowedAfter(row []int, v int) bool {
 // complete returns an allowed row that contains the picks, or nil if it finds
 // none. Forbidden is met by backtracking. Allows cannot be looked into, so it is
 // met by guessing: in turn a random row, and a known one with some states redrawn.
-func (s *solver) complete(picks []Pick) []int {
+func (s *solver) complete(picks []plan.Pick) []int {
 	for guess := range guesses {
 		row := slices.Repeat([]int{unset}, len(s.Sizes))
 		near := guess%2 == 1 && s.known != nil
@@ -79,7 +78,7 @@ func (s *solver) complete(picks []Pick) []int {
 			row[p.Variable] = p.State
 		}
 		left := backtracks
-		filled := !slices.ContainsFunc(picks, func(p Pick) bool { return s.clashes(row, p.Variable) }) && s.fill(row, &left)
+		filled := !slices.ContainsFunc(picks, func(p plan.Pick) bool { return s.clashes(row, p.Variable) }) && s.fill(row, &left)
 		switch {
 		case filled && (s.Allows == nil || s.Allows(row)):
 			return row
@@ -92,7 +91,8 @@ func (s *solver) complete(picks []Pick) []int {
 
 // fill gives every unset variable a state, the one with the fewest options first.
 func (s *solver) fill(row []int, left *int) bool {
-	next, options := unset, []int(nil)
+	next := unset
+	options := []int(nil)
 	for v := range row {
 		if row[v] == unset && s.rules[v] != nil {
 			if open := s.options(row, v); next == unset || len(open) < len(options) {
@@ -109,10 +109,12 @@ func (s *solver) fill(row []int, left *int) bool {
 		return true
 	}
 	for _, i := range s.rng.Perm(len(options)) {
-		if *left--; *left < 0 {
+		*left--
+		if *left < 0 {
 			break
 		}
-		if row[next] = options[i]; s.fill(row, left) {
+		row[next] = options[i]
+		if s.fill(row, left) {
 			return true
 		}
 	}
@@ -122,7 +124,8 @@ func (s *solver) fill(row []int, left *int) bool {
 
 func (s *solver) options(row []int, v int) (states []int) {
 	for state := range s.Sizes[v] {
-		if row[v] = state; !s.clashes(row, v) {
+		row[v] = state
+		if !s.clashes(row, v) {
 			states = append(states, state)
 		}
 	}

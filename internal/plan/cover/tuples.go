@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/plan"
 )
 
 const (
@@ -35,19 +36,22 @@ type group struct {
 }
 
 func newTuples(sizes []int, strength int) (*tuples, error) {
-	t, total := &tuples{sizes: sizes, of: make([][]int32, len(sizes))}, 0
+	t := &tuples{sizes: sizes, of: make([][]int32, len(sizes))}
+	total := 0
 	tooMany := fmt.Errorf("strength %d gives more than %s combinations, or needs more than %s cases; lower --strength, or vary less",
 		strength, wording.Count(maxTuples), wording.Count(maxCells))
 	if combin.GeneralizedBinomial(float64(len(sizes)), float64(strength)) > maxTuples {
 		return nil, tooMany
 	}
 	for each := combin.NewCombinationGenerator(len(sizes), strength); each.Next(); {
-		g, cells := group{each.Combination(nil), total}, 1
+		g := group{each.Combination(nil), total}
+		cells := 1
 		for _, v := range g.variables {
 			cells = min(cells*sizes[v], maxCells+1)
 			t.of[v] = append(t.of[v], int32(len(t.groups)))
 		}
-		if total += cells; total > maxTuples || cells > maxCells {
+		total += cells
+		if total > maxTuples || cells > maxCells {
 			return nil, tooMany
 		}
 		t.groups = append(t.groups, g)
@@ -65,12 +69,14 @@ func (t *tuples) in(g *group, row []int) int {
 	return g.first + n
 }
 
-func (t *tuples) picks(tuple int) []Pick {
+func (t *tuples) picks(tuple int) []plan.Pick {
 	g := t.groups[sort.Search(len(t.groups), func(i int) bool { return t.groups[i].first > tuple })-1]
-	picks, n := make([]Pick, len(g.variables)), tuple-g.first
+	picks := make([]plan.Pick, len(g.variables))
+	n := tuple - g.first
 	for i := len(picks) - 1; i >= 0; i-- {
 		v := g.variables[i]
-		picks[i], n = Pick{v, n % t.sizes[v]}, n/t.sizes[v]
+		picks[i] = plan.Pick{Variable: v, State: n % t.sizes[v]}
+		n = n / t.sizes[v]
 	}
 	return picks
 }
@@ -79,7 +85,8 @@ func (t *tuples) picks(tuple int) []Pick {
 func (t *tuples) add(row []int) (fresh int) {
 	for i := range t.groups {
 		n := &t.rows[t.in(&t.groups[i], row)]
-		if *n = max(0, *n) + 1; *n == 1 {
+		*n = max(0, *n) + 1
+		if *n == 1 {
 			fresh++
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/logs"
@@ -12,7 +13,8 @@ import (
 )
 
 // Components that no pair can test are judged on draws from the mix: enough for
-// each to be out of its usual state so many times, within these bounds.
+// each to be out of its usual state so many times, within these bounds. All
+// were chosen by hand.
 const (
 	unusualCases          = 40
 	leastDraws, mostDraws = 200, 1000
@@ -26,7 +28,7 @@ const (
 func (d *driver) observe(ctx context.Context, r *Report, tied []string) error {
 	stages, err := d.unswitched()
 	names := stages
-	if r.Decided {
+	if r.Decided { // before that, the model may yet drop the tied components
 		names = slices.Concat(stages, tied)
 	}
 	if err != nil || len(names) == 0 {
@@ -37,19 +39,20 @@ func (d *driver) observe(ctx context.Context, r *Report, tied []string) error {
 		if err != nil {
 			return err
 		}
-		more := min(drawsAtOnce, d.budget-len(d.records))
+		more := min(drawsAtOnce, d.left)
 		if enough || more == 0 {
 			r.Decided = r.Decided && enough
 			break
 		}
-		if _, err := d.Run(ctx, slices.Repeat([]loop.Case{{Reason: "draw from the mix"}}, more)); err != nil {
+		if _, err := d.Run(ctx, slices.Repeat([]loop.Case{loop.FromMix}, more)); err != nil {
 			return err
 		}
 	}
-	if len(d.draws()) == 0 {
+	draws := d.draws()
+	if len(draws) == 0 {
 		return nil
 	}
-	table, err := experiment.Table(orderedAfter(d.draws(), stages, r.Confirmed))
+	table, err := experiment.Table(orderedAfter(draws, stages, r.Confirmed))
 	if err != nil || table.Ready() != nil {
 		return err
 	}
@@ -67,10 +70,11 @@ func (d *driver) observe(ctx context.Context, r *Report, tied []string) error {
 func orderedAfter(draws []experiment.Record, stages []string, confirmed []loop.Confirmation) []experiment.Record {
 	var set []string
 	for _, c := range confirmed {
-		if !slices.ContainsFunc(draws, func(r experiment.Record) bool {
+		affected := func(r experiment.Record) bool {
 			state := r.Components[c.Component]
 			return len(r.After[c.Component]) > 0 || state != "" && state != r.Chosen.Components[c.Component]
-		}) {
+		}
+		if !slices.ContainsFunc(draws, affected) {
 			set = append(set, c.Component)
 		}
 	}
@@ -87,7 +91,7 @@ func orderedAfter(draws []experiment.Record, stages []string, confirmed []loop.C
 // unswitched returns the components that the experiment cannot switch, and that
 // were out of their usual state in a violated case.
 func (d *driver) unswitched() (names []string, _ error) {
-	kept := slices.DeleteFunc(slices.Concat(d.earlier, d.records), func(r experiment.Record) bool { return r.Dropped })
+	kept := slices.DeleteFunc(slices.Clone(d.records), func(r experiment.Record) bool { return r.Dropped })
 	if !slices.ContainsFunc(kept, experiment.Record.Violated) {
 		return nil, nil
 	}
@@ -96,10 +100,10 @@ func (d *driver) unswitched() (names []string, _ error) {
 		return nil, err
 	}
 	for _, name := range table.Names(logs.Component) {
-		if v := d.space.Find(name); v < 0 || len(d.space.Variables[v].States) < 2 {
-			if slices.ContainsFunc(unusual(table, name), func(row int) bool { return kept[row].Violated() }) {
-				names = append(names, name)
-			}
+		v := d.space.Find(name)
+		fixed := v < 0 || len(d.space.Variables[v].States) < 2
+		if fixed && slices.ContainsFunc(unusual(table, name), func(row int) bool { return kept[row].Violated() }) {
+			names = append(names, name)
 		}
 	}
 	return names, nil
@@ -127,6 +131,7 @@ func unusual(t *logs.Table, name string) (rows []int) {
 	return rows
 }
 
+// seenEnough reports whether the draws suffice to judge some components.
 func (d *driver) seenEnough(names []string) (bool, error) {
 	draws := d.draws()
 	if len(draws) < leastDraws || len(draws) >= mostDraws {
@@ -136,7 +141,8 @@ func (d *driver) seenEnough(names []string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return !slices.ContainsFunc(names, func(name string) bool { return len(unusual(table, name)) < unusualCases }), nil
+	rare := func(name string) bool { return len(unusual(table, name)) < unusualCases }
+	return !slices.ContainsFunc(names, rare), nil
 }
 
 // adopt takes from an analysis its suspects among some components. The invariants
@@ -155,7 +161,7 @@ func (r *Report) adopt(result *rca.Result, names []string) {
 			r.Invariants[i] = r.merge(own, result.Invariants[at])
 		}
 	}
-	for _, w := range result.Warnings {
+	for _, w := range warning.From(result.Warnings) {
 		if len(r.Observed) > 0 && w.Code == "unknown-order" {
 			r.Warnings = append(r.Warnings, w)
 		}
@@ -166,9 +172,13 @@ func (r *Report) observed(c rca.Component) bool {
 	return c.Status == rca.Suspect && slices.Contains(r.Observed, c.Component)
 }
 
+// merge gives an invariant the figures of an analysis, for the suspects that pairs
+// have confirmed and those that were observed.
 func (r *Report) merge(own loop.Invariant, analysed rca.Invariant) loop.Invariant {
 	merged := own
-	merged.Rate, merged.Conditions, merged.Suspects = analysed.Rate, []loop.Condition{}, []loop.Suspect{}
+	merged.Rate = analysed.Rate
+	merged.Conditions = []loop.Condition{}
+	merged.Suspects = []loop.Suspect{}
 	for _, c := range analysed.Conditions {
 		if len(c.When) > 0 {
 			merged.Conditions = append(merged.Conditions, loop.Condition{When: c.When, Probability: c.Probability})
@@ -179,6 +189,7 @@ func (r *Report) merge(own loop.Invariant, analysed rca.Invariant) loop.Invarian
 		if c.Share != nil && (confirmed || r.observed(c)) {
 			merged.Suspects = append(merged.Suspects, loop.Suspect{
 				Component: c.Component, Confirmed: confirmed, Share: *c.Share, Baseline: *c.Baseline, SameAs: c.SameAs,
+				// The analysis gives the interval of the influence, not of the share.
 				Interval: rca.Interval{c.Interval[0] / analysed.Rate, min(c.Interval[1]/analysed.Rate, 1)},
 			})
 		}

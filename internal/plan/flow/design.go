@@ -110,18 +110,25 @@ func (d *Design) countPaths(opts Options) error {
 	if d.trellis, err = unroll(g, w, entries, exits, opts.MaxLength); err != nil {
 		return err
 	}
-	if d.Paths = &d.trellis.onward[0]; d.Paths.Sign() == 0 {
+	d.Paths = &d.trellis.onward[0]
+	if d.Paths.Sign() == 0 {
 		return d.whyNoPath(entries, exits, opts.MaxLength)
 	}
 	return nil
 }
 
+// Span words where the paths start and end: "from a to b or c".
+func (d *Design) Span() string {
+	return "from " + wording.List(d.Entries, "or", 3) + " to " + wording.List(d.Exits, "or", 3)
+}
+
 func (d *Design) whyNoPath(entries, exits []int, maxLength int) error {
-	shortest, distance := math.MaxInt, distancesTo(d.graph, exits)
+	shortest := math.MaxInt
+	distance := distancesTo(d.graph, exits)
 	for _, v := range entries {
 		shortest = min(shortest, distance[v])
 	}
-	span := "from " + wording.List(d.Entries, "or", 3) + " to " + wording.List(d.Exits, "or", 3)
+	span := d.Span()
 	switch {
 	case shortest == math.MaxInt:
 		return fmt.Errorf("no path leads %s; check the arrows, --entry and --exit", span)
@@ -149,7 +156,8 @@ func (d *Design) chooseElements(opts Options) error {
 	reached := onArcs(d.trellis.arcs)
 	for _, e := range all {
 		if reached(e) {
-			d.elements, d.Elements = append(d.elements, e), append(d.Elements, e.name)
+			d.elements = append(d.elements, e)
+			d.Elements = append(d.Elements, e.name)
 		} else {
 			d.Unreachable = append(d.Unreachable, e.name)
 		}
@@ -162,10 +170,12 @@ func (d *Design) chooseElements(opts Options) error {
 
 // onArcs returns a test of whether an element lies on some arcs.
 func onArcs(lists ...[]arc) func(element) bool {
-	nodes, edges := map[int32]bool{}, map[int32]bool{}
+	nodes := map[int32]bool{}
+	edges := map[int32]bool{}
 	for _, arcs := range lists {
 		for _, a := range arcs {
-			nodes[a.node], edges[a.edge] = true, true
+			nodes[a.node] = true
+			edges[a.edge] = true
 		}
 	}
 	return func(e element) bool { return nodes[e.node] || edges[e.edge] }
@@ -220,11 +230,14 @@ type Path struct {
 
 // Draw returns n independent paths.
 func (d *Design) Draw(n int, rng *rand.Rand) []Path {
-	elements, weights := d.elements, d.Weights
+	elements := d.elements
+	weights := d.Weights
 	if elements == nil {
-		elements, weights = []element{anyPath}, []float64{1}
+		elements = []element{anyPath}
+		weights = []float64{1}
 	}
-	turns, pick := make([][]int, len(elements)), distuv.NewCategorical(weights, rng)
+	turns := make([][]int, len(elements))
+	pick := distuv.NewCategorical(weights, rng)
 	for turn := range n {
 		i := int(pick.Rand())
 		turns[i] = append(turns[i], turn)
@@ -260,7 +273,8 @@ func (d *Design) Missed(paths []Path) (names []string) {
 func (d *Design) spell(arcs []arc, e element) Path {
 	p := Path{Through: e.name, arcs: arcs}
 	for _, a := range arcs {
-		if p.Nodes = append(p.Nodes, d.graph.Nodes[a.node]); a.edge >= 0 {
+		p.Nodes = append(p.Nodes, d.graph.Nodes[a.node])
+		if a.edge >= 0 {
 			p.Labels = append(p.Labels, d.graph.Edges[a.edge].Label)
 		}
 	}

@@ -50,7 +50,8 @@ func newWatcher(g *Graph, routes []string) (*watcher, error) {
 func parseRoute(g *Graph, edges map[[2]int]bool, route string) (steps []step, _ error) {
 	afterGap := false
 	for name := range strings.SplitSeq(strings.ReplaceAll(route, "→", "->"), "->") {
-		if name = strings.TrimSpace(name); name == gap || name == "…" {
+		name = strings.TrimSpace(name)
+		if name == gap || name == "…" {
 			afterGap = true
 			continue
 		}

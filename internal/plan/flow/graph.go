@@ -34,7 +34,8 @@ type Edge struct {
 // Parse reads a graph in DOT.
 func Parse(r io.Reader, name string) (*Graph, error) {
 	type named struct{ from, to, label string }
-	index, edges := map[string]int{}, map[named]bool{}
+	index := map[string]int{}
+	edges := map[named]bool{}
 	err := dot.Parse(r, name, dot.Handler{
 		Keys: []string{"dir", "style", "label"},
 		Node: func(string, dot.Attributes) error { return nil },
@@ -147,7 +148,8 @@ func (g *Graph) leaving() [][]int {
 
 // loops reports whether the graph has a cycle, by Kahn's algorithm.
 func (g *Graph) loops() bool {
-	waiting, out := make([]int, len(g.Nodes)), g.leaving()
+	waiting := make([]int, len(g.Nodes))
+	out := g.leaving()
 	for _, e := range g.Edges {
 		waiting[e.To]++
 	}
@@ -155,7 +157,8 @@ func (g *Graph) loops() bool {
 	for i := 0; i < len(free); i++ {
 		for _, e := range out[free[i]] {
 			to := g.Edges[e].To
-			if waiting[to]--; waiting[to] == 0 {
+			waiting[to]--
+			if waiting[to] == 0 {
 				free = append(free, to)
 			}
 		}

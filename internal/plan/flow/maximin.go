@@ -17,7 +17,8 @@ import (
 // the program degenerate, so its bounds are perturbed, which cannot make the dual
 // infeasible. (gonum's simplex factorises its basis anew, at O(m³) a pivot.)
 func maximin(a [][]float64) []float64 {
-	m, rng := len(a), rand.New(rand.NewPCG(1, 1))
+	m := len(a)
+	rng := rand.New(rand.NewPCG(1, 1))
 	t := tableau{rows: make([][]float64, m+1), basic: make([]int, m), free: make([]int, m)}
 	t.rows[m] = make([]float64, m+1)
 	for i := range a {

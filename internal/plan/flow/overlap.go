@@ -43,7 +43,8 @@ func (e element) has(a arc) bool {
 // in which it absorbs. For m elements, r of which repeat, the cost is
 // O((m + r²) · arcs).
 func (t *trellis) overlaps(elements []element) ([][]float64, error) {
-	m, arcs := float64(len(elements)), float64(len(t.arcs))
+	m := float64(len(elements))
+	arcs := float64(len(t.arcs))
 	tooMuch := fmt.Errorf("%s are too many to weigh on paths this long; lower --max-length, name fewer with --element, or use --cover paths",
 		wording.Counted(len(elements), "element"))
 	if len(elements) > maxElements || m*arcs*float64(60+2*len(t.onward[0].Bits())) > maxSteps {
@@ -52,7 +53,8 @@ func (t *trellis) overlaps(elements []element) ([][]float64, error) {
 	if r := t.measure(elements); r*r*arcs > maxSteps {
 		return nil, tooMuch
 	}
-	matrix, c := make([][]float64, len(elements)), newChain(t)
+	matrix := make([][]float64, len(elements))
+	c := newChain(t)
 	// Of two elements that repeat, only the rarer is conditioned on.
 	rarer := func(i, j int) bool {
 		order := elements[i].paths.Cmp(elements[j].paths)
@@ -96,7 +98,8 @@ func (t *trellis) measure(elements []element) (repeating float64) {
 			}
 		}
 		e.paths = new(big.Int).Set(&counts[0])
-		if e.repeats = visits.Cmp(e.paths) > 0; e.repeats {
+		e.repeats = visits.Cmp(e.paths) > 0
+		if e.repeats {
 			repeating++
 		}
 	}
@@ -162,7 +165,8 @@ func (c *chain) condition(e element) {
 		if p := &c.chances[i]; e.has(a) {
 			p.seeking, p.meeting = 0, c.rest[a.to].over(c.sought[a.from])
 		} else {
-			p.seeking, p.meeting = c.sought[a.to].over(c.sought[a.from]), 0
+			p.seeking = c.sought[a.to].over(c.sought[a.from])
+			p.meeting = 0
 		}
 	}
 }
@@ -173,7 +177,8 @@ func (c *chain) reaches(e element) (chance float64) {
 	clear(c.mass)
 	c.mass[0].seeking = 1
 	for i, a := range c.arcs {
-		from, p := c.mass[a.from], &c.chances[i]
+		from := c.mass[a.from]
+		p := &c.chances[i]
 		seeking, met := from.seeking*p.seeking, from.seeking*p.meeting+from.met*p.met
 		if a.node == e.node || a.edge == e.edge {
 			chance += seeking + met
@@ -188,9 +193,11 @@ func (c *chain) reaches(e element) (chance float64) {
 // visits returns the expected number of visits to each node and edge.
 func (c *chain) visits() (byNode, byEdge map[int32]float64) {
 	c.reaches(element{node: neither, edge: neither})
-	byNode, byEdge = map[int32]float64{}, map[int32]float64{}
+	byNode = map[int32]float64{}
+	byEdge = map[int32]float64{}
 	for i, a := range c.arcs {
-		from, p := c.mass[a.from], c.chances[i]
+		from := c.mass[a.from]
+		p := c.chances[i]
 		flow := from.seeking*(p.seeking+p.meeting) + from.met*p.met
 		byNode[a.node] += flow
 		byEdge[a.edge] += flow

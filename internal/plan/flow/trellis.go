@@ -36,8 +36,11 @@ type arc struct{ from, to, node, edge int32 }
 // unroll builds the trellis, in time linear in its size.
 func unroll(g *Graph, w *watcher, entries, exits []int, maxLength int) (*trellis, error) {
 	type place struct{ node, state, length int }
-	t, out, distance := &trellis{final: []bool{false}}, g.leaving(), distancesTo(g, exits)
-	places, ids := []place{{length: -1}}, map[place]int32{}
+	t := &trellis{final: []bool{false}}
+	out := g.leaving()
+	distance := distancesTo(g, exits)
+	places := []place{{length: -1}}
+	ids := map[place]int32{}
 	enter := func(from, node, edge int) {
 		p := place{node, w.next(places[from].state, node), places[from].length + 1}
 		if p.state == forbidden || distance[node] > maxLength-p.length {
@@ -45,7 +48,8 @@ func unroll(g *Graph, w *watcher, entries, exits []int, maxLength int) (*trellis
 		}
 		if ids[p] == 0 {
 			ids[p] = int32(len(places))
-			places, t.final = append(places, p), append(t.final, distance[node] == 0)
+			places = append(places, p)
+			t.final = append(t.final, distance[node] == 0)
 		}
 		t.arcs = append(t.arcs, arc{int32(from), ids[p], int32(node), int32(edge)})
 	}
@@ -65,7 +69,8 @@ func unroll(g *Graph, w *watcher, entries, exits []int, maxLength int) (*trellis
 
 // distancesTo returns the fewest edges from each node to an exit.
 func distancesTo(g *Graph, exits []int) []int {
-	distance, into := slices.Repeat([]int{math.MaxInt}, len(g.Nodes)), make([][]int, len(g.Nodes))
+	distance := slices.Repeat([]int{math.MaxInt}, len(g.Nodes))
+	into := make([][]int, len(g.Nodes))
 	for _, e := range g.Edges {
 		into[e.To] = append(into[e.To], e.From)
 	}
@@ -87,14 +92,17 @@ func distancesTo(g *Graph, exits []int) []int {
 // count fills in the counts, and drops the arcs that lie on no path.
 func (t *trellis) count() error {
 	n, words := len(t.final), 0
-	t.onward, t.before, t.first = make([]big.Int, n), make([]big.Int, n), make([]int32, n+1)
+	t.onward = make([]big.Int, n)
+	t.before = make([]big.Int, n)
+	t.first = make([]int32, n+1)
 	for v, final := range t.final {
 		if final {
 			t.onward[v].SetInt64(1)
 		}
 	}
 	for _, a := range slices.Backward(t.arcs) {
-		if words += len(t.onward[a.from].Add(&t.onward[a.from], &t.onward[a.to]).Bits()); words > maxWords {
+		words += len(t.onward[a.from].Add(&t.onward[a.from], &t.onward[a.to]).Bits())
+		if words > maxWords {
 			return errTooLarge
 		}
 	}

@@ -154,7 +154,7 @@ func (l *loop) size() int { return 2 + (len(l.rows)-l.earlier)/24 }
 func (l *loop) nextRound() round {
 	const head = 80 // cases before the search takes turns from open questions
 	if len(l.rows) == 0 {
-		return round{cases: []Case{draw}}
+		return round{cases: []Case{FromMix}}
 	}
 	if l.watch == nil {
 		l.watch = newWatch(l.prober)
@@ -299,7 +299,8 @@ func (l *loop) leastWatched() (least *invariant, missed float64) {
 	return least, missed
 }
 
-var draw = Case{Reason: "draw from the mix"}
+// FromMix asks for a draw from the mix.
+var FromMix = Case{Reason: "draw from the mix"}
 
 // search plans cases that are likely to meet a fault that has not shown, and draws
 // from the mix, which are fair to faults of every kind. One case in three is a draw
@@ -308,7 +309,7 @@ func (l *loop) search() (r round) {
 	const early = 60
 	inv, _ := l.leastWatched()
 	for range l.size() {
-		c := draw
+		c := FromMix
 		if l.searched++; (l.searched%3 != 0) == (l.searched < early) && inv != nil && l.watch.free != nil {
 			if row, _ := l.probe(l.watch.lookout(inv, l.watch.reach(inv)), nil); row != nil {
 				c = Case{Row: row, Reason: "search for a fault of " + inv.name}

@@ -54,7 +54,7 @@ func (s *suite) analyse() (*logs.Table, *rca.Result) {
 
 func (s *suite) plan(space *plan.Space) *plan.Plan {
 	table, r := s.analyse()
-	return Plan(table, r, Options{Space: space, Rand: rand.New(rand.NewPCG(3, 4))})
+	return Plan(table, r, Options{Space: space, Rand: rand.New(rand.NewPCG(3, 4))}).Plan
 }
 
 // follow runs a plan, and checks the suspects that the longer log gives.
@@ -121,7 +121,7 @@ func TestPlanSettlesAThinLog(t *testing.T) {
 	s.follow("s3", "s7", "s9")
 }
 
-func TestPlanKeepsToTheLogsHabits(t *testing.T) {
+func TestPlanAvoidsTheLogsStructuralZeros(t *testing.T) {
 	draw := func(rng *rand.Rand) states {
 		backend, docker := rng.IntN(3), rng.IntN(2) == 0
 		return states{"x": on(backend == 0), "y": on(backend == 1), "z": on(backend == 2), "docker": on(docker), "swarm": on(docker && rng.IntN(2) == 0)}

@@ -13,8 +13,8 @@ import (
 // few is the most components of one kind that each get a question of their own.
 const few = 6
 
-// An inquiry is the planner at work on one invariant.
-type inquiry struct {
+// An invariantPlanner is the planner at work on one invariant.
+type invariantPlanner struct {
 	*planner
 	rca.Invariant
 	// settled holds the conditions in which no component is in doubt.
@@ -23,11 +23,13 @@ type inquiry struct {
 	checked []example
 }
 
+// about returns the questions that an invariant leaves open.
 func (p *planner) about(inv rca.Invariant) (questions []question) {
-	q := &inquiry{planner: p, Invariant: inv}
-	q.checked = where(p.examples, func(e example) bool { return p.logged(e, inv.Name) != rca.NotLogged })
+	q := &invariantPlanner{planner: p, Invariant: inv}
+	q.checked = prefer(p.examples, func(e example) bool { return p.logged(e, inv.Name) != rca.NotLogged })
 	open := slices.DeleteFunc(slices.Clone(inv.Ranking), func(c rca.Component) bool {
-		return c.Status != rca.Unclear && (c.Status != rca.Suspect || len(c.SameAs) == 0)
+		aliased := c.Status == rca.Suspect && len(c.SameAs) > 0
+		return c.Status != rca.Unclear && !aliased
 	})
 	for _, c := range inv.Conditions {
 		if len(c.When) > 0 && !slices.ContainsFunc(open, func(o rca.Component) bool { return names(c, o.Component) }) {
@@ -38,8 +40,9 @@ func (p *planner) about(inv rca.Invariant) (questions []question) {
 		return nil
 	}
 	if narrow := q.narrow(open); narrow != nil {
-		questions = append(questions, narrow, narrow)
+		questions = append(questions, narrow, narrow) // two turns in each round
 	}
+	// Groups and the first few components get a question each, and the rest share one.
 	var done, rest []string
 	for i, c := range open {
 		switch group := slices.Sorted(slices.Values(append([]string{c.Component}, c.SameAs...))); {
@@ -54,8 +57,9 @@ func (p *planner) about(inv rca.Invariant) (questions []question) {
 		}
 	}
 	if rest != nil {
-		quiet := where(q.checked, func(e example) bool { return !q.explained(e, e.row) })
-		questions = append(questions, p.switching(rest, quiet, false, "settle "+wording.List(rest, "and", 2)+" for "+inv.Name))
+		unexplained := prefer(q.checked, func(e example) bool { return !q.explained(e, e.row) })
+		reason := "settle " + wording.List(rest, "and", 2) + " for " + inv.Name
+		questions = append(questions, p.switching(rest, unexplained, false, reason))
 	}
 	return questions
 }
@@ -65,63 +69,54 @@ func names(c rca.Condition, variable string) bool {
 	return named
 }
 
-func (q *inquiry) violated(e example) bool { return q.logged(e, q.Name) == logs.Violated }
+func (q *invariantPlanner) violated(e example) bool { return q.logged(e, q.Name) == logs.Violated }
 
-func (q *inquiry) explained(e example, row []int) bool {
+// explained reports whether an example would meet a settled condition with a row's states.
+func (q *invariantPlanner) explained(e example, row []int) bool {
 	return slices.ContainsFunc(q.settled, func(c rca.Condition) bool { return q.meets(c, e, row) })
 }
 
 // split switches a group in the cases where that should show most: violated ones
 // that meet its condition, and no other.
-func (q *inquiry) split(group []string, c rca.Component, reason string) question {
+func (q *invariantPlanner) split(group []string, c rca.Component, reason string) question {
+	// meeting looks for a met condition that names one of the group or, unless own, none.
 	meeting := func(e example, own bool) bool {
 		return slices.ContainsFunc(q.Conditions, func(c rca.Condition) bool {
-			return len(c.When) > 0 && slices.ContainsFunc(group, func(name string) bool { return names(c, name) }) == own && q.meets(c, e, e.row)
+			namesGroup := slices.ContainsFunc(group, func(name string) bool { return names(c, name) })
+			return len(c.When) > 0 && namesGroup == own && q.meets(c, e, e.row)
 		})
 	}
-	from := where(q.checked, func(e example) bool { return meeting(e, true) })
-	from = where(from, func(e example) bool { return !meeting(e, false) })
-	from = where(from, func(e example) bool { return q.logged(e, c.Component) != *c.Baseline })
-	return q.switching(group, where(from, q.violated), true, reason)
+	from := prefer(q.checked, func(e example) bool { return meeting(e, true) })
+	from = prefer(from, func(e example) bool { return !meeting(e, false) })
+	from = prefer(from, func(e example) bool { return q.logged(e, c.Component) != *c.Baseline })
+	return q.switching(group, prefer(from, q.violated), true, reason)
 }
 
 // narrow plans the cases whose verdicts best separate the conditions that could be
 // behind the violations that nothing settled explains. It is nil if there are none.
-func (q *inquiry) narrow(open []rca.Component) question {
-	const (
-		mostCandidates, mostLevels = 60, 8
-		tries                      = 5
-	)
-	// The variables that no explanation may name are left without states.
-	candidates := plan.Space{Variables: make([]plan.Variable, len(q.Variables))}
-	for _, c := range open[:min(len(open), mostCandidates)] {
-		if v := q.Find(c.Component); v >= 0 {
-			candidates.Variables[v] = q.Variables[v]
-		}
-	}
-	for v, variable := range q.Variables {
-		if column := q.table.Column(variable.Name); variable.Factor && len(variable.States) <= mostLevels && column != nil && !column.Numeric() {
-			candidates.Variables[v] = variable
-		}
-	}
+func (q *invariantPlanner) narrow(open []rca.Component) question {
+	const tries = 5
 	var outcomes []loop.Outcome
 	var from []example
 	for _, e := range q.checked {
-		if !q.explained(e, e.row) {
-			if outcomes = append(outcomes, loop.Outcome{Row: e.row, Violated: map[string]bool{q.Name: q.violated(e)}}); q.violated(e) {
-				from = append(from, e)
-			}
+		if q.explained(e, e.row) {
+			continue
+		}
+		outcomes = append(outcomes, loop.Outcome{Row: e.row, Violated: map[string]bool{q.Name: q.violated(e)}})
+		if q.violated(e) {
+			from = append(from, e)
 		}
 	}
 	if from == nil {
 		return nil
 	}
-	rivals := loop.NewRivals(candidates, outcomes, q.rng)
+	rivals := loop.NewRivals(q.candidates(open), outcomes, q.rng)
 	one := func() []plan.Case {
 		for range tries {
 			e := from[q.rng.IntN(len(from))]
 			row := slices.Clone(e.row)
-			if tested := rivals.Separate(row, func() bool { return q.allowed(row, e.row, nil) && !q.explained(e, row) }); tested != "" {
+			valid := func() bool { return q.allowed(row, e.row, nil) && !q.explained(e, row) }
+			if tested := rivals.Separate(row, valid); tested != "" {
 				return []plan.Case{q.Case(row, "test "+tested+" as the cause of "+q.Name)}
 			}
 		}
@@ -130,10 +125,30 @@ func (q *inquiry) narrow(open []rca.Component) question {
 	return func() []plan.Case { return append(one(), one()...) }
 }
 
+// candidates returns the variables that a condition may name: the first of the open
+// components, and the factors of few levels. The others are left without states.
+func (q *invariantPlanner) candidates(open []rca.Component) plan.Space {
+	const mostComponents, mostLevels = 60, 8
+	variables := make([]plan.Variable, len(q.Variables))
+	for _, c := range open[:min(len(open), mostComponents)] {
+		if v := q.Find(c.Component); v >= 0 {
+			variables[v] = q.Variables[v]
+		}
+	}
+	for v, variable := range q.Variables {
+		column := q.table.Column(variable.Name)
+		categorical := column != nil && !column.Numeric()
+		if variable.Factor && categorical && len(variable.States) <= mostLevels {
+			variables[v] = variable
+		}
+	}
+	return plan.Space{Variables: variables}
+}
+
 // aboutConstant switches the components that never varied, in violated cases.
 func (p *planner) aboutConstant(constant []string) (questions []question) {
 	invariants := p.table.Names(logs.Invariant)
-	from := where(p.examples, func(e example) bool {
+	from := prefer(p.examples, func(e example) bool {
 		return slices.ContainsFunc(invariants, func(name string) bool { return p.logged(e, name) == logs.Violated })
 	})
 	if len(constant) > few {

@@ -20,31 +20,40 @@ type example struct {
 	row    []int
 }
 
-// sampleRows returns evenly spaced cases of a log, violated and not. They are
-// spaced by a hash of their states, so the log's order does not matter.
+// prefer returns the examples that pass a test or, if none does, all that were given.
+func prefer(examples []example, test func(example) bool) []example {
+	if kept := slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return !test(e) }); len(kept) > 0 {
+		return kept
+	}
+	return examples
+}
+
+// sampleRows returns a systematic sample of a log's violated cases, and one of the
+// others. Cases are put in the order of a hash of their states, so the log's own
+// order does not matter. A row with a count may be taken more than once.
 func sampleRows(t *logs.Table) (sample []int) {
-	hashes, violated := make([]uint64, t.Rows()), make([]bool, t.Rows())
+	hashes := make([]uint64, t.Rows())
+	violated := make([]bool, t.Rows())
 	for i, column := range t.Columns() {
-		bad := len(column.States())
-		if column.Role() == logs.Invariant {
-			bad = slices.Index(column.States(), logs.Violated)
-		}
+		violation := slices.Index(column.States(), logs.Violated)
+		canViolate := column.Role() == logs.Invariant && violation >= 0
 		for row := range hashes {
 			state := column.State(row)
 			hashes[row] += coded.Hash(i, state+1)
-			violated[row] = violated[row] || state == bad && bad >= 0
+			violated[row] = violated[row] || canViolate && state == violation
 		}
 	}
 	for _, wanted := range []bool{true, false} {
 		var rows []int
-		var cases float64
+		var cases, due float64
 		for row := range hashes {
 			if violated[row] == wanted {
-				rows, cases = append(rows, row), cases+float64(t.Count(row))
+				rows = append(rows, row)
+				cases += float64(t.Count(row))
 			}
 		}
 		slices.SortFunc(rows, func(a, b int) int { return cmp.Compare(hashes[a], hashes[b]) })
-		step, due := max(1, cases/mostExamples), 0.0
+		step := max(1, cases/mostExamples)
 		for _, row := range rows {
 			for due += float64(t.Count(row)); due >= step; due -= step {
 				sample = append(sample, row)
@@ -55,26 +64,30 @@ func sampleRows(t *logs.Table) (sample []int) {
 }
 
 // spaceOf returns the states that some rows of a log ask for, with equal chances.
-// A component that never varied gets the other position of its switch too.
-func spaceOf(t *logs.Table, rows []int, neverVaried func(name string) bool) (s plan.Space) {
+// A component that was constant gets the other position of its switch too.
+func spaceOf(t *logs.Table, rows []int, constant []string) (s plan.Space) {
 	for _, name := range t.Names(logs.Factor, logs.Component) {
 		column := t.Column(name)
-		v, asked := plan.Variable{Name: name, Factor: column.Role() == logs.Factor}, plan.Asked(column, nil)
-		if v.Factor {
+		factor := column.Role() == logs.Factor
+		var states []string
+		switch asked := plan.Asked(column, nil); {
+		case factor:
 			for _, row := range rows {
 				if state := column.State(row); state != logs.NotLogged {
-					v.States = append(v.States, asked[state])
+					states = append(states, asked[state])
 				}
 			}
-		} else if v.States = asked; neverVaried(name) {
-			if v.States = append(asked, logs.Skipped); slices.Equal(asked, []string{logs.Skipped}) {
-				v.States = append(asked, logs.OK)
-			}
+		case !slices.Contains(constant, name):
+			states = asked
+		case slices.Equal(asked, []string{logs.Skipped}):
+			states = append(asked, logs.OK)
+		default:
+			states = append(asked, logs.Skipped)
 		}
-		slices.Sort(v.States)
-		if v.States = slices.DeleteFunc(slices.Compact(v.States), func(s string) bool { return s == "" }); len(v.States) > 0 {
-			v.Chances = slices.Repeat([]float64{1 / float64(len(v.States))}, len(v.States))
-			s.Variables = append(s.Variables, v)
+		slices.Sort(states)
+		states = slices.DeleteFunc(slices.Compact(states), func(s string) bool { return s == "" })
+		if len(states) > 0 {
+			s.AddUniform(plan.Variable{Name: name, Factor: factor, States: states})
 		}
 	}
 	return s
@@ -92,7 +105,8 @@ func examplesOf(t *logs.Table, rows []int, space plan.Space, rng *rand.Rand) []e
 		if column == nil {
 			continue
 		}
-		asked, index := plan.Asked(column, nil), map[string]int{}
+		asked := plan.Asked(column, nil)
+		index := map[string]int{}
 		for i, state := range variable.States {
 			index[state] = i
 		}

@@ -8,45 +8,48 @@ import (
 	"github.com/mtcause/mtcause/logs"
 )
 
-// switching plans pairs of cases on one input. Both start from one example: the
-// first switches a random half of a group, and the second the other half. So they
-// differ in all of the group, and its members part ways. If the group is to be
-// pulled apart, it does not count against a case that the log never did that.
-func (p *planner) switching(group []string, from []example, pull bool, reason string) question {
+// switching plans pairs of cases on one input, as in group testing. Both start from
+// one example: the first switches a random half of a group, and the second the other
+// half. So they differ in all of the group, and over several pairs any two members
+// are switched apart. With separate, it does not count against a case that the log
+// never did that.
+func (p *planner) switching(group []string, from []example, separate bool, reason string) question {
 	const tries = 20
 	var free, apart []int
-	var fallible []string
+	var failing []string
 	for _, name := range group {
 		switch v := p.Find(name); {
 		case v >= 0 && len(p.Variables[v].States) > 1:
 			free = append(free, v)
 		case p.table.Column(name).Find(logs.Failed) != logs.NotLogged:
-			fallible = append(fallible, name)
+			failing = append(failing, name)
 		default:
-			p.stuck = append(p.stuck, name)
+			p.unswitched = append(p.unswitched, name)
 		}
 	}
-	if pull {
+	if separate {
 		apart = free
 	}
-	if free == nil && fallible != nil {
-		return p.repeating(fallible, from, reason)
+	if free == nil && failing != nil {
+		return p.repeating(failing, from, reason)
 	}
 	planned := false
 	return func() []plan.Case {
 		for try := 0; try < tries && len(from) > 0 && free != nil; try++ {
 			e := from[p.rng.IntN(len(from))]
 			p.rng.Shuffle(len(free), func(i, j int) { free[i], free[j] = free[j], free[i] })
-			first, second := p.switched(e.row, free[:len(free)/2], free, apart), p.switched(e.row, free[len(free)/2:], free, apart)
+			first := p.switched(e.row, free[:len(free)/2], free, apart)
+			second := p.switched(e.row, free[len(free)/2:], free, apart)
 			if !slices.Equal(first, second) {
 				pair := []plan.Case{p.Case(first, reason), p.Case(second, reason)}
-				pair[1].SameInputAs, planned = experiment.Previous, true
+				pair[1].SameInputAs = experiment.Previous
+				planned = true
 				return pair
 			}
 		}
-		for _, v := range free {
-			if !planned {
-				p.stuck = append(p.stuck, p.Variables[v].Name)
+		if !planned {
+			for _, v := range free {
+				p.unswitched = append(p.unswitched, p.Variables[v].Name)
 			}
 		}
 		return nil
@@ -66,6 +69,7 @@ func (p *planner) switched(from, variables, group, apart []int) []int {
 		before := slices.Clone(row)
 		for try := range max(tries/len(variables), 2) {
 			row[v] = other(v)
+			// Once v has had a try for each of its other states, another variable changes too.
 			if u := p.rng.IntN(len(row)); try >= len(p.Variables[v].States)-1 && !slices.Contains(group, u) {
 				row[u] = other(u)
 			}
@@ -81,7 +85,7 @@ func (p *planner) switched(from, variables, group, apart []int) []int {
 // repeating is for components that cannot be switched, and vary only by failing. It
 // plans again the cases in which they failed.
 func (p *planner) repeating(group []string, from []example, reason string) question {
-	from = where(from, func(e example) bool {
+	from = prefer(from, func(e example) bool {
 		return slices.ContainsFunc(group, func(name string) bool { return p.logged(e, name) == logs.Failed })
 	})
 	return func() []plan.Case {

@@ -15,7 +15,8 @@ const greedyCases = 2000
 // coverage returns, for each row, the set of the components that it runs. Each
 // variant is an item of its own, and a failure is a run.
 func coverage(t *logs.Table) []big.Int {
-	sets, items := make([]big.Int, t.Rows()), map[[2]string]int{}
+	sets := make([]big.Int, t.Rows())
+	items := map[[2]string]int{}
 	for _, name := range t.Names(logs.Component) {
 		column := t.Column(name)
 		of := make([][]int, len(column.States()))
@@ -54,7 +55,9 @@ func size(set *big.Int) (n int) {
 // When none adds anything, a new round starts with nothing covered. A case's gain
 // only falls within a round, so one whose last gain cannot win is not looked at.
 func byAdditional(t *logs.Table) (places []Place) {
-	sets, left, adds := coverage(t), byTotal(t), components("adds %s")
+	sets := coverage(t)
+	left := byTotal(t)
+	adds := components("adds %s")
 	for len(places) < greedyCases && len(left) > 0 && left[0].Score > 0 {
 		var covered, fresh big.Int
 		gains := make([]int, len(left))
@@ -65,7 +68,8 @@ func byAdditional(t *logs.Table) (places []Place) {
 			best, most := -1, 0
 			for i, p := range left {
 				if gains[i] > most {
-					if gains[i] = size(fresh.AndNot(&sets[p.Row], &covered)); gains[i] > most {
+					gains[i] = size(fresh.AndNot(&sets[p.Row], &covered))
+					if gains[i] > most {
 						best, most = i, gains[i]
 					}
 				}
@@ -75,7 +79,8 @@ func byAdditional(t *logs.Table) (places []Place) {
 			}
 			covered.Or(&covered, &sets[left[best].Row])
 			places = append(places, Place{left[best].Row, float64(most), adds})
-			left, gains = slices.Delete(left, best, best+1), slices.Delete(gains, best, best+1)
+			left = slices.Delete(left, best, best+1)
+			gains = slices.Delete(gains, best, best+1)
 		}
 	}
 	return append(places, left...)

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
-	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -28,17 +27,6 @@ const (
 
 // Orders lists them.
 var Orders = []string{Total, Additional, Uncertainty, Risk, Difference}
-
-// Title completes "ordered by …".
-func Title(order string) string {
-	return map[string]string{
-		Total:       "the components that each runs",
-		Additional:  "the components that each adds",
-		Uncertainty: "the uncertainty of their verdicts",
-		Risk:        "their chance of a violation",
-		Difference:  "the difference between their executions",
-	}[order]
-}
 
 // Place is a row of the log, and what earned it its place.
 type Place struct {
@@ -154,29 +142,4 @@ func byUncertainty(t *logs.Table, r *rca.Result) []Place {
 		}
 		return 1 - squares
 	}, func(gini float64) string { return fmt.Sprintf("uncertainty %.2f", gini) })
-}
-
-// Plan spells places out as cases. A component that failed is asked to run. Given
-// a space, a case sets only the states that it has.
-func Plan(t *logs.Table, places []Place, space *plan.Space) *plan.Plan {
-	p := plan.New()
-	for _, place := range places {
-		c := plan.NewCase(place.reason(place.Score))
-		c.ID = t.CaseID(place.Row)
-		p.Cases = append(p.Cases, c)
-	}
-	for _, name := range t.Names(logs.Factor, logs.Component) {
-		column := t.Column(name)
-		states := plan.Asked(column, space)
-		for i, place := range places {
-			switch state := column.State(place.Row); {
-			case state == logs.NotLogged || states[state] == "":
-			case column.Role() == logs.Factor:
-				p.Cases[i].Factors[name] = plan.Value(states[state])
-			default:
-				p.Cases[i].Components[name] = states[state]
-			}
-		}
-	}
-	return p
 }
