@@ -62,7 +62,7 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if opts.Graph != nil {
 		if w, rejected := check.Warning(cmd.Context(), opts.Graph, table); rejected {
-			res.Warnings = slices.Insert(res.Warnings, 0, rca.Warning(w))
+			res.Warnings = slices.Insert(res.Warnings, 0, rca.Warning{Code: w.Code, Message: w.Message})
 		}
 	}
 	for i, w := range decide.LogWarnings(paths) {

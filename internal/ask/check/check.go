@@ -13,6 +13,7 @@ import (
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/dsep"
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -28,11 +29,13 @@ type Report struct {
 	Untestable []Test  `json:"untestable"`
 	// Truncated says that some pairs of variables were not tested.
 	Truncated bool `json:"truncated"`
-	// Missing lists arrows that together mend what is broken.
+	// Missing lists arrows that together account for what is broken.
 	Missing []Arrow `json:"missing_arrows"`
 	// Unlogged lists the graph's observed variables that the log lacks. They are
 	// taken as hidden.
 	Unlogged []string `json:"unlogged"`
+	// Warnings are those of the log.
+	Warnings warning.List `json:"warnings"`
 }
 
 // Test is one implied independence.
@@ -73,7 +76,8 @@ func Run(ctx context.Context, g *dag.Graph, t *logs.Table, alpha float64, maxPai
 	for i := range min(len(c.Broken), mostExplained) {
 		c.Broken[i].ExplainedBy, _ = c.explain(c.Broken[i], math.MaxInt)
 	}
-	c.mend()
+	c.suggestArrows()
+	c.Warnings = warning.From(t.Warnings())
 	return &c.Report, ctx.Err()
 }
 
@@ -88,7 +92,7 @@ const (
 // Warning says whether the log rejects the graph, with bounded work on any log
 // and graph. It is silent about a dependence that variables of the log which the
 // graph does not name may explain, since an analysis takes those into account.
-func Warning(ctx context.Context, g *dag.Graph, t *logs.Table) (w logs.Warning, rejected bool) {
+func Warning(ctx context.Context, g *dag.Graph, t *logs.Table) (w warning.Warning, rejected bool) {
 	c, err := newChecker(ctx, g, t, DefaultAlpha)
 	if err != nil {
 		return w, false
@@ -96,14 +100,17 @@ func Warning(ctx context.Context, g *dag.Graph, t *logs.Table) (w logs.Warning, 
 	c.testPairs(warningPairs, warningTestWork)
 	for _, broken := range c.Broken {
 		if by, sure := c.explain(broken, warningExplainWork); sure && len(by) == 0 {
-			return logs.Warning{Code: "graph-rejected", Message: fmt.Sprintf(
+			message := fmt.Sprintf(
 				"the log rejects the graph: %s are not independent, so results that rest on the graph may be wrong; `mtcause check` suggests the missing arrows",
-				broken)}, true
+				broken)
+			subjects := []string{broken.X, broken.Y}
+			return warning.Warning{Code: warning.GraphRejected, Message: message, Subjects: subjects}, true
 		}
 	}
 	return w, false
 }
 
+// checker fills a Report. Its graph is a copy, which gains the suggested arrows.
 type checker struct {
 	Report
 	*tester
@@ -115,7 +122,9 @@ type checker struct {
 
 func newChecker(ctx context.Context, g *dag.Graph, t *logs.Table, alpha float64) (*checker, error) {
 	c := &checker{tester: newTester(t), ctx: ctx, g: g.Clone()}
-	c.Report = Report{Alpha: alpha, Broken: []Test{}, Holds: []Test{}, Untestable: []Test{}, Missing: []Arrow{}, Unlogged: []string{}}
+	c.Report = Report{
+		Alpha: alpha, Broken: []Test{}, Holds: []Test{}, Untestable: []Test{}, Missing: []Arrow{}, Unlogged: []string{},
+	}
 	// A variable's tier is the latest role among it and its ancestors, so sorting
 	// by tier keeps parents first and puts factors before invariants.
 	tier := map[string]logs.Role{}
@@ -127,8 +136,7 @@ func newChecker(ctx context.Context, g *dag.Graph, t *logs.Table, alpha float64)
 		case g.Hidden(name):
 		case column == nil:
 			// A misspelt name would switch off every test of that variable.
-			unnamed := slices.DeleteFunc(slices.Clone(t.Names()), g.Has)
-			if near, ok := suggest.Nearest(name, unnamed); ok {
+			if near, ok := suggest.Nearest(name, c.unnamed()); ok {
 				return nil, fmt.Errorf("the log has no variable %q, which the graph names; did you mean %q? If it is not logged, mark it latent", name, near)
 			}
 			c.g.Hide(name)
@@ -144,7 +152,13 @@ func newChecker(ctx context.Context, g *dag.Graph, t *logs.Table, alpha float64)
 	case len(c.order) >= 2:
 		return c, nil
 	case len(c.Unlogged) > 0:
-		return nil, fmt.Errorf("the log has no variable %q, which the graph names%s", c.Unlogged[0], suggest.Hint(c.Unlogged[0], t.Names()))
+		hint := suggest.Hint(c.Unlogged[0], t.Names())
+		return nil, fmt.Errorf("the log has no variable %q, which the graph names%s", c.Unlogged[0], hint)
 	}
 	return nil, errors.New("the graph has fewer than two observed variables, so there is nothing to check")
+}
+
+// unnamed lists the log's variables, of some roles or else of all, that the graph lacks.
+func (c *checker) unnamed(roles ...logs.Role) []string {
+	return slices.DeleteFunc(c.t.Names(roles...), c.g.Has)
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -207,22 +208,22 @@ func TestWarningAllowsForVariablesThatTheGraphLeavesOut(t *testing.T) {
 func TestPooledPAgainstEnumeration(t *testing.T) {
 	for seed := range uint64(300) {
 		rng := rand.New(rand.NewPCG(seed, 6))
-		var squares []square
+		var tables []stats.Stratum
 		totals, seen := map[float64]float64{0: 1}, 0.0
 		for range 1 + rng.IntN(5) {
 			n := 2 + rng.IntN(60)
-			s := square{n: float64(n), x: float64(1 + rng.IntN(n-1)), y: float64(1 + rng.IntN(n-1))}
-			least, most := s.bounds()
-			s.both = least + float64(rng.IntN(int(most-least)+1))
+			s := stats.TwoByTwo(float64(n), float64(1+rng.IntN(n-1)), float64(1+rng.IntN(n-1)), 0)
+			least, most := s.Support()
+			s.XY = least + float64(rng.IntN(int(most-least)+1))
 			next := map[float64]float64{}
 			for total, p := range totals {
 				for k := least; k <= most; k++ {
-					next[total+k] += p * math.Exp(s.logChance(k))
+					next[total+k] += p * math.Exp(s.LogChance(k))
 				}
 			}
-			squares, totals, seen = append(squares, s), next, seen+s.both
+			tables, totals, seen = append(tables, s), next, seen+s.XY
 		}
-		surplus, _ := moments(squares)
+		surplus := stats.MantelHaenszel(tables).Surplus
 		want := 0.0
 		for total, p := range totals {
 			if (total-seen)*surplus >= 0 {
@@ -230,8 +231,8 @@ func TestPooledPAgainstEnumeration(t *testing.T) {
 			}
 		}
 		// A large p-value may be approximate, and a vanishing one only small.
-		if got := pooledP(squares); got < 0.4 && math.Abs(got-want) > 1e-6*want+1e-24 || got >= 0.4 && want < 0.05 {
-			t.Errorf("seed %d: got %v, want %v for %v", seed, got, want, squares)
+		if got := pooledP(tables); got < 0.4 && math.Abs(got-want) > 1e-6*want+1e-24 || got >= 0.4 && want < 0.05 {
+			t.Errorf("seed %d: got %v, want %v for %v", seed, got, want, tables)
 		}
 	}
 }

@@ -5,38 +5,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
-	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mtcause/mtcause/internal/base/stats"
 )
 
-// square is one stratum's 2×2 table: of n cases, x have one state of one
-// variable, y have one of the other, and both have the two. If the variables are
-// independent there, both is hypergeometric given the rest, however small n is.
-type square struct {
-	n, x, y, both float64
-	// row is some row of the stratum.
-	row int
-}
-
-func (s square) surplus() float64 { return s.both - s.x*s.y/s.n }
-func (s square) variance() float64 {
-	return s.x * s.y * (s.n - s.x) * (s.n - s.y) / (s.n * s.n * (s.n - 1))
-}
-
-func (s square) bounds() (least, most float64) { return max(0, s.x+s.y-s.n), min(s.x, s.y) }
-
-func (s square) logChance(both float64) float64 {
-	choose := combin.LogGeneralizedBinomial
-	return choose(s.x, both) + choose(s.n-s.x, s.y-both) - choose(s.n, s.y)
-}
-
-func moments(squares []square) (surplus, variance float64) {
-	for _, s := range squares {
-		surplus, variance = surplus+s.surplus(), variance+s.variance()
-	}
-	return surplus, variance
-}
-
+// These limits were chosen by hand.
 const (
 	// exactBelow is the variance from which the approximate tail is close enough.
 	exactBelow = 200
@@ -53,33 +27,40 @@ const (
 // Poisson variable is the most skewed such sum for its variance. Its tail, which
 // errs on the safe side, stands in where the answer is not in doubt or the
 // variance is large.
-func pooledP(squares []square) float64 {
-	surplus, variance := moments(squares)
+func pooledP(tables []stats.Stratum) float64 {
+	score := stats.MantelHaenszel(tables)
+	surplus, variance := score.Surplus, score.Variance
 	if variance == 0 || surplus == 0 {
 		return 1
 	}
 	tail := distuv.UnitNormal.Survival(math.Abs(surplus) / math.Sqrt(variance))
 	if variance < normalFrom {
+		// P(Poisson(v) ≥ v + |surplus|) is a regularized incomplete gamma function.
 		tail = mathext.GammaIncReg(variance+math.Abs(surplus), variance)
 	}
 	if variance < exactBelow && tail < 0.2 {
-		tail = max(exactTail(squares, surplus > 0), min(tail, 1e5*negligible))
+		// Far out, the exact tail has lost its terms, and the Poisson tail is the floor.
+		tail = max(exactTail(tables, surplus > 0), min(tail, 1e5*negligible))
 	}
 	return min(1, 2*tail)
 }
 
-// exactTail convolves the strata's distributions, and returns the chance of a
-// total at least, or else at most, the one seen.
-func exactTail(squares []square, upper bool) (tail float64) {
-	total, first := []float64{1}, 0.0 // total[i] is the chance of first+i more than was seen
-	for _, s := range squares {
-		chances, least := s.distribution()
+// exactTail convolves the tables' distributions, and returns the chance of a total at
+// least, or else at most, the one seen. Both ends are trimmed after each table, so a
+// step costs the product of two widths of some tens of standard deviations.
+func exactTail(tables []stats.Stratum, upper bool) (tail float64) {
+	total := []float64{1} // total[i] is the chance of first+i more than was seen
+	first := 0.0
+	for _, t := range tables {
+		chances, least := hypergeometric(t)
 		sum := make([]float64, len(total)+len(chances)-1)
 		for i, p := range chances {
 			floats.AddScaled(sum[i:i+len(total)], p, total)
 		}
-		for first += least - s.both; sum[0] < negligible; first++ {
+		first += least - t.XY
+		for sum[0] < negligible {
 			sum = sum[1:]
+			first++
 		}
 		for sum[len(sum)-1] < negligible {
 			sum = sum[:len(sum)-1]
@@ -87,24 +68,30 @@ func exactTail(squares []square, upper bool) (tail float64) {
 		total = sum
 	}
 	for i, p := range total {
-		if more := first + float64(i); more == 0 || more > 0 == upper {
+		if more := first + float64(i); more == 0 || (more > 0) == upper {
 			tail += p
 		}
 	}
 	return tail
 }
 
-// distribution gives the chances of both = least, least+1, … as far as they matter.
-func (s square) distribution() (chances []float64, least float64) {
-	least, most := s.bounds()
-	mean, reach := math.Round(s.x*s.y/s.n), math.Ceil(30+13*math.Sqrt(s.variance()))
-	least, most = max(least, mean-reach), min(most, mean+reach)
+// hypergeometric gives the chances of XY = least, least+1, … under independence, as
+// far from the mean as they matter. Each follows from the one before:
+//
+//	P(k+1) / P(k) = (X − k)(Y − k) / ((k + 1)(N − X − Y + k + 1)).
+func hypergeometric(t stats.Stratum) (chances []float64, least float64) {
+	mean := math.Round(t.X * t.Y / t.N)
+	reach := math.Ceil(30 + 13*math.Sqrt(t.Variance()))
+	least, most := t.Support()
+	least = max(least, mean-reach)
+	most = min(most, mean+reach)
 	chances = make([]float64, int(most-least)+1)
 	p := 1.0
 	for i := range chances {
 		k := least + float64(i)
 		chances[i] = p
-		if p *= (s.x - k) * (s.y - k) / ((k + 1) * (s.n - s.x - s.y + k + 1)); p > 1e100 {
+		p *= (t.X - k) * (t.Y - k) / ((k + 1) * (t.N - t.X - t.Y + k + 1))
+		if p > 1e100 { // rescale before it overflows
 			floats.Scale(1/p, chances)
 			p = 1
 		}
@@ -119,43 +106,51 @@ type evidence struct {
 	// strength is a χ² statistic less its degrees of freedom. It orders findings
 	// whose p is too small to tell apart.
 	strength float64
+	// variance is that of the pooled surplus. It grows with the cases that were compared.
 	variance float64
 }
 
-// weigh tests the pooled surplus, which finds a dependence with one direction even
-// if every stratum is tiny. Where several strata are large enough to be tested
-// alone, it also combines their p-values by Fisher's method, which finds one whose
-// direction differs. The two tests share the error rate.
-func weigh(squares []square) evidence {
-	surplus, variance := moments(squares)
-	if variance == 0 {
+// testableAlone is the variance from which a table is tested by itself. Chosen by hand.
+const testableAlone = 2
+
+// testTables tests the pooled surplus, which finds a dependence with one direction even
+// if every stratum is tiny. Where k ≥ 2 strata are large enough to be tested alone, it
+// also combines their p-values by Fisher's method (−2 Σ ln p is χ² with 2k degrees of
+// freedom), which finds one whose direction differs. The first test gets 3/4 of the
+// error rate, and the second the rest.
+func testTables(tables []stats.Stratum) evidence {
+	pooled := stats.MantelHaenszel(tables)
+	if pooled.Variance == 0 {
 		return evidence{p: 1}
 	}
-	e := evidence{pooledP(squares), surplus*surplus/variance - 1, variance}
-	var large, fisher, chi float64
-	for i, s := range squares {
-		if v := s.variance(); v >= 2 {
-			large, chi = large+1, chi+s.surplus()*s.surplus()/v
-			fisher -= 2 * math.Log(max(pooledP(squares[i:i+1]), 1e-300))
+	e := evidence{pooledP(tables), pooled.Surplus*pooled.Surplus/pooled.Variance - 1, pooled.Variance}
+	var alone, fisher stats.ChiSquare
+	for i, t := range tables {
+		if v := t.Variance(); v >= testableAlone {
+			p := max(pooledP(tables[i:i+1]), 1e-300)
+			alone = alone.Plus(stats.ChiSquare{Statistic: t.Surplus() * t.Surplus() / v, Freedom: 1})
+			fisher = fisher.Plus(stats.ChiSquare{Statistic: -2 * math.Log(p), Freedom: 2})
 		}
 	}
-	if large >= 2 {
-		e.p = min(1, e.p/0.75, distuv.ChiSquared{K: 2 * large}.Survival(fisher)/0.25)
-		e.strength = max(e.strength, chi-large)
+	if alone.Freedom >= 2 {
+		e.p = min(1, e.p/0.75, fisher.P()/0.25)
+		e.strength = max(e.strength, alone.Excess())
 	}
 	return e
 }
 
 // canReject reports whether any counts with these margins could give a p-value
 // below 0.001. It does not look at the counts that were seen.
-func canReject(squares []square) bool {
-	if _, variance := moments(squares); variance >= 2 {
+func canReject(tables []stats.Stratum) bool {
+	if stats.MantelHaenszel(tables).Variance >= testableAlone {
 		return true
 	}
+	// The log-chances that every table is at its lowest, and at its highest.
 	var lowest, highest float64
-	for _, s := range squares {
-		least, most := s.bounds()
-		lowest, highest = lowest+s.logChance(least), highest+s.logChance(most)
+	for _, t := range tables {
+		least, most := t.Support()
+		lowest += t.LogChance(least)
+		highest += t.LogChance(most)
 	}
 	return 2*math.Exp(min(lowest, highest)) < 0.001
 }

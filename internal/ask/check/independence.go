@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/discrete"
+	"github.com/mtcause/mtcause/internal/base/stats"
 )
 
 // outcome is the result of one test of independence.
@@ -19,7 +20,7 @@ type outcome struct {
 // Cases that reuse an input are not independent draws. If both variables vary
 // within inputs, the input is given too; otherwise each input counts once.
 func (s *tester) test(x, y string, given []string) outcome {
-	strata, sliced := s.stratify(given)
+	strata, binned := s.stratify(given)
 	xs, ys := s.tested(x), s.tested(y)
 	count := func(row int) float64 { return float64(s.t.Count(row)) }
 	if s.inputs != nil && s.variesWithinInputs(x) && s.variesWithinInputs(y) {
@@ -29,39 +30,63 @@ func (s *tester) test(x, y string, given []string) outcome {
 		count = func(row int) float64 { return kept[row] }
 	}
 	pairs, cases := tabulate(strata, xs, ys, count)
-	pairs = slices.DeleteFunc(pairs, func(squares []square) bool { return !canReject(squares) })
+	pairs = slices.DeleteFunc(pairs, func(pair statePair) bool { return !canReject(pair.tables) })
 	o := outcome{evidence{p: 1}, len(pairs) > 0, cases}
-	for _, squares := range pairs {
-		s.work += 20 * len(squares)
-		e := weigh(squares)
-		if len(sliced) > 0 && e.p < 0.1 {
-			if rest := weigh(withoutSteps(squares, sliced)); rest.p > e.p {
-				e.p, e.strength = rest.p, rest.strength
+	for _, pair := range pairs {
+		s.work += 20 * len(pair.tables)
+		e := testTables(pair.tables)
+		// A p-value that is large already cannot reject, so it needs no second look.
+		if len(binned) > 0 && e.p < 0.1 {
+			if rest := testTables(pair.withoutThresholds(binned)); rest.p > e.p {
+				e.p = rest.p
+				e.strength = rest.strength
 			}
 		}
-		o.evidence = evidence{min(o.p, e.p*float64(len(pairs))), max(o.strength, e.strength), max(o.variance, e.variance)}
+		o.p = min(o.p, e.p*float64(len(pairs)))
+		o.strength = max(o.strength, e.strength)
+		o.variance = max(o.variance, e.variance)
 	}
 	return o
 }
 
-// tabulate lists, for each pair of a state of x and one of y, the strata in which
-// both vary. Of two states only one is listed, since the other says the same.
-func tabulate(strata, x, y discrete.Coding, count func(row int) float64) (pairs [][]square, cases float64) {
-	pairs = make([][]square, x.Size*y.Size)
-	both, xs, ys := make([]float64, len(pairs)), make([]float64, x.Size), make([]float64, y.Size)
+// statePair holds the 2×2 tables of one state of x against one state of y: one for
+// each stratum in which both vary.
+type statePair struct {
+	tables []stats.Stratum
+	// rows holds some row of each table's stratum.
+	rows []int32
+}
+
+// tabulate returns each pair of a state of x and one of y, and the cases counted. Of
+// two states only the second has tables, since the first says the same.
+func tabulate(strata, x, y discrete.Coding, count func(row int) float64) (pairs []statePair, cases float64) {
+	pairs = make([]statePair, x.Size*y.Size)
+	// One stratum's counts by pair of states, and their margins.
+	both := make([]float64, len(pairs))
+	xs := make([]float64, x.Size)
+	ys := make([]float64, y.Size)
 	for _, rows := range group(strata, x, y) {
 		n := 0.0
 		for _, row := range rows {
-			i, j, c := int(x.Codes[row]), int(y.Codes[row]), count(int(row))
-			n, xs[i], ys[j], both[i*y.Size+j] = n+c, xs[i]+c, ys[j]+c, both[i*y.Size+j]+c
+			i, j := int(x.Codes[row]), int(y.Codes[row])
+			c := count(int(row))
+			n += c
+			xs[i] += c
+			ys[j] += c
+			both[i*y.Size+j] += c
 		}
 		for i, inX := range xs {
 			if inX == 0 {
 				continue
 			}
 			for j, inY := range ys {
-				if inY > 0 && inX < n && inY < n && (i > 0 || x.Size > 2) && (j > 0 || y.Size > 2) {
-					pairs[i*y.Size+j] = append(pairs[i*y.Size+j], square{n, inX, inY, both[i*y.Size+j], int(rows[0])})
+				vary := inY > 0 && inX < n && inY < n
+				redundantX := i == 0 && x.Size <= 2
+				redundantY := j == 0 && y.Size <= 2
+				if vary && !redundantX && !redundantY {
+					pair := &pairs[i*y.Size+j]
+					pair.tables = append(pair.tables, stats.TwoByTwo(n, inX, inY, both[i*y.Size+j]))
+					pair.rows = append(pair.rows, rows[0])
 				}
 			}
 			clear(both[i*y.Size:][:y.Size])
@@ -73,21 +98,28 @@ func tabulate(strata, x, y discrete.Coding, count func(row int) float64) (pairs 
 	return pairs, cases
 }
 
-// mostSteps is the number of thresholds allowed for in a sliced number.
-const mostSteps = 3
+// mostThresholds is how many thresholds are allowed for in a binned number. Chosen by hand.
+const mostThresholds = 3
 
-// withoutSteps drops the slices of each number that speak most against
+// withoutThresholds drops the bins of each number that speak most against
 // independence. Two variables that both change at one threshold are dependent
-// within the slice that holds it, however thin that is.
-func withoutSteps(squares []square, sliced []discrete.Coding) []square {
-	rest := slices.Clone(squares)
-	for _, number := range sliced {
+// within the bin that holds it, however thin that is.
+func (p statePair) withoutThresholds(binned []discrete.Coding) (rest []stats.Stratum) {
+	dropped := make([]bool, len(p.tables))
+	for _, number := range binned {
 		chi := make([]float64, number.Size)
-		for _, s := range squares {
-			chi[number.Codes[s.row]] += s.surplus() * s.surplus() / s.variance()
+		for i, t := range p.tables {
+			chi[number.Codes[p.rows[i]]] += t.Surplus() * t.Surplus() / t.Variance()
 		}
-		steps := ranked(chi)[:min(mostSteps, len(chi))]
-		rest = slices.DeleteFunc(rest, func(s square) bool { return slices.Contains(steps, int(number.Codes[s.row])) })
+		worst := ranked(chi)[:min(mostThresholds, len(chi))]
+		for i, row := range p.rows {
+			dropped[i] = dropped[i] || slices.Contains(worst, int(number.Codes[row]))
+		}
+	}
+	for i, t := range p.tables {
+		if !dropped[i] {
+			rest = append(rest, t)
+		}
 	}
 	return rest
 }

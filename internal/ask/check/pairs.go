@@ -19,7 +19,9 @@ func (c *checker) testPair(x, y string) (Test, bool) {
 	o := c.test(x, y, given)
 	if wider := c.withParents(x, y, given); wider != nil {
 		if again := c.test(x, y, wider); again.testable {
-			if again.p < min(o.p, related) && again.strength > 2*o.strength || !o.testable {
+			// The smaller set is easier to read, so it is shown unless the wider is far clearer.
+			farClearer := again.p < min(o.p, dependenceLevel) && again.strength > 2*o.strength
+			if farClearer || !o.testable {
 				o, given = again, wider
 			}
 			o.p = min(1, 2*o.p)
@@ -31,7 +33,7 @@ func (c *checker) testPair(x, y string) (Test, bool) {
 // withParents adds y's observed parents to a separator. It returns nil if that
 // adds nothing or too much, or no longer separates.
 func (c *checker) withParents(x, y string, given []string) []string {
-	const mostAdded = 8
+	const mostAdded = 8 // chosen by hand: each one leaves fewer cases in a stratum
 	wider := append(slices.DeleteFunc(c.g.Parents(y), c.g.Hidden), given...)
 	slices.Sort(wider)
 	wider = slices.Compact(wider)
@@ -44,19 +46,23 @@ func (c *checker) withParents(x, y string, given []string) []string {
 	return wider
 }
 
+// testPairs tests the pairs that no arrow joins, from the end of c.order, until the
+// pairs or the work run out.
 func (c *checker) testPairs(maxPairs, maxWork int) {
+	// The searches of the graph for one pair, counted as so many cells of the log.
 	graphWork := 0
 	for _, name := range c.g.Nodes() {
 		graphWork += 20 * (1 + len(c.g.Parents(name)) + len(c.g.Spouses(name)))
 	}
 	var tests []Test
-	defer func() { c.judge(tests) }()
+	defer func() { c.classify(tests) }()
 	for i, y := range slices.Backward(c.order) {
 		for _, x := range slices.Backward(c.order[:i]) {
 			if c.g.HasEdge(x, y) {
 				continue
 			}
-			if maxPairs--; maxPairs < 0 || c.work > maxWork || c.ctx.Err() != nil {
+			maxPairs--
+			if maxPairs < 0 || c.work > maxWork || c.ctx.Err() != nil {
 				c.Truncated = true
 				return
 			}
@@ -70,14 +76,15 @@ func (c *checker) testPairs(maxPairs, maxWork int) {
 	}
 }
 
-// judge applies Holm's (1979) correction: of m tests, the ith smallest p-value is
-// multiplied by m − i + 1, and none may be below one before it.
-func (c *checker) judge(tests []Test) {
+// classify puts each test in Broken or Holds by Holm's (1979) correction: of m tests,
+// the ith smallest p-value is multiplied by m − i + 1, and none may be below one before it.
+func (c *checker) classify(tests []Test) {
 	slices.SortStableFunc(tests, func(a, b Test) int { return cmp.Compare(a.outcome.p, b.outcome.p) })
 	p := 0.0
 	for i, t := range tests {
 		p = min(1, max(p, t.outcome.p*float64(len(tests)-i)))
-		if t.P = new(p); p <= c.Alpha {
+		t.P = new(p)
+		if p <= c.Alpha {
 			c.Broken = append(c.Broken, t)
 		} else {
 			c.Holds = append(c.Holds, t)

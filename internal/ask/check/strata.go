@@ -11,13 +11,14 @@ import (
 	"github.com/mtcause/mtcause/logs"
 )
 
+// These limits were chosen by hand.
 const (
-	// A tested variable is cut into testedSlices if numeric, and otherwise keeps
+	// A tested variable is cut into testedBins if numeric, and otherwise keeps
 	// its commonest states, with the rest as one.
-	testedSlices = 4
+	testedBins   = 4
 	testedStates = 32
-	// leastSlices is the coarsest cut of a numeric variable that is given.
-	leastSlices = 12
+	// leastBins is the coarsest cut of a numeric variable that is given.
+	leastBins = 12
 	// cachedCodes bounds the memory that keeps codings between tests.
 	cachedCodes = 1 << 26
 )
@@ -59,11 +60,12 @@ func (s *tester) coding(name string, most int) discrete.Coding {
 	if ok {
 		return c
 	}
-	if c = discrete.Of(s.t, column); column.Numeric() {
-		c.Slice(s.t, most)
+	c = discrete.Of(s.t, column)
+	if column.Numeric() {
+		c.Bin(s.t, most)
 	} else if c.Size > most {
-		cases, into := c.Cases(s.t), make([]int32, c.Size)
-		for rank, state := range ranked(cases) {
+		into := make([]int32, c.Size)
+		for rank, state := range ranked(c.Cases(s.t)) {
 			into[state] = int32(min(rank, most-1))
 		}
 		c.Merge(into)
@@ -85,35 +87,38 @@ func ranked(values []float64) []int {
 	return order
 }
 
+// tested returns the coding of one of the two variables of a test.
 func (s *tester) tested(name string) discrete.Coding {
 	if s.t.Column(name).Numeric() {
-		return s.coding(name, testedSlices)
+		return s.coding(name, testedBins)
 	}
 	return s.coding(name, testedStates)
 }
 
 // stratify codes each combination of the given variables' states. A number with
-// many values is cut finely enough that what varies within a slice is lost in the
+// many values is cut finely enough that what varies within a bin is lost in the
 // noise; those codings are returned too.
-func (s *tester) stratify(given []string) (strata discrete.Coding, sliced []discrete.Coding) {
+func (s *tester) stratify(given []string) (strata discrete.Coding, binned []discrete.Coding) {
 	numbers := 0.0
 	for _, name := range given {
-		if c := s.t.Column(name); c.Numeric() && len(c.States()) > leastSlices {
+		if c := s.t.Column(name); c.Numeric() && len(c.States()) > leastBins {
 			numbers++
 		}
 	}
+	// Each number gets 2√cases bins, or fewer if together they would leave a stratum
+	// under two cases on average.
 	cases := float64(s.t.Cases())
-	finest := max(leastSlices, int(min(2*math.Sqrt(cases), math.Pow(cases/2, 1/max(1, numbers)))))
+	finest := max(leastBins, int(min(2*math.Sqrt(cases), math.Pow(cases/2, 1/max(1, numbers)))))
 	strata = discrete.Coding{Codes: make([]int32, s.t.Rows()), Size: 1}
 	for _, name := range given {
 		if c := s.t.Column(name); c.Numeric() && len(c.States()) > finest {
-			sliced = append(sliced, s.coding(name, finest))
-			refine(&strata, sliced[len(sliced)-1])
+			binned = append(binned, s.coding(name, finest))
+			refine(&strata, binned[len(binned)-1])
 		} else {
 			refine(&strata, s.coding(name, math.MaxInt))
 		}
 	}
-	return strata, sliced
+	return strata, binned
 }
 
 // refine splits strata by another coding. The numbers follow the order of the
@@ -132,6 +137,7 @@ func refine(strata *discrete.Coding, by discrete.Coding) {
 		strata.Size = int(size)
 		return
 	}
+	// NotLogged sorts first, so subtracting 1 from a key's rank gives it back.
 	used := []int64{logs.NotLogged}
 	for row := range strata.Codes {
 		used = append(used, key(row))
@@ -151,10 +157,11 @@ func (s *tester) variesWithinInputs(name string) bool {
 	if known {
 		return varies
 	}
-	seen := make([]int32, s.inputs.Size)
+	seen := make([]int32, s.inputs.Size) // 1 + the latest state of each input, or 0
 	for row, code := range s.tested(name).Codes {
 		if input := s.inputs.Codes[row]; input > 0 && code >= 0 {
-			varies = varies || seen[input] != 0 && seen[input] != code+1
+			differs := seen[input] != 0 && seen[input] != code+1
+			varies = varies || differs
 			seen[input] = code + 1
 		}
 	}
@@ -170,7 +177,7 @@ func (s *tester) onePerInput(strata, x, y discrete.Coding) []float64 {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for input, rows := range group(*s.inputs, strata, x, y) {
 		slices.SortFunc(rows, func(a, b int32) int {
-			return cmp.Or(cmp.Compare(strata.Codes[a], strata.Codes[b]), cmp.Compare(x.Codes[a], x.Codes[b]), cmp.Compare(y.Codes[a], y.Codes[b]))
+			return int(cmp.Or(strata.Codes[a]-strata.Codes[b], x.Codes[a]-x.Codes[b], y.Codes[a]-y.Codes[b]))
 		})
 		cases := int64(0)
 		for _, row := range rows {
@@ -178,9 +185,13 @@ func (s *tester) onePerInput(strata, x, y discrete.Coding) []float64 {
 		}
 		pick := int64(rng.Float64() * float64(cases))
 		for _, row := range rows {
-			if count := s.t.Count(int(row)); input == 0 {
+			count := s.t.Count(int(row))
+			if input == 0 { // cases that name no input are all kept
 				kept[row] = float64(count)
-			} else if pick -= count; pick < 0 {
+				continue
+			}
+			pick -= count
+			if pick < 0 {
 				kept[row] = 1
 				break
 			}
@@ -190,16 +201,18 @@ func (s *tester) onePerInput(strata, x, y discrete.Coding) []float64 {
 }
 
 // group yields each state of by with its rows, less those not logged in others.
+// It is a counting sort: O(rows + states).
 func group(by discrete.Coding, others ...discrete.Coding) iter.Seq2[int, []int32] {
-	ends := make([]int32, by.Size+1)
+	starts := make([]int32, by.Size+1)
 	for _, code := range by.Codes {
-		ends[code+1]++
+		starts[code+1]++
 	}
-	ends[0] = 0
+	starts[0] = 0 // it counted the rows that are not logged
 	for i := range by.Size {
-		ends[i+1] += ends[i]
+		starts[i+1] += starts[i]
 	}
-	next, sorted := slices.Clone(ends), make([]int32, ends[by.Size])
+	next := slices.Clone(starts)
+	sorted := make([]int32, starts[by.Size])
 rows:
 	for row, code := range by.Codes {
 		for _, c := range others {
@@ -214,7 +227,7 @@ rows:
 	}
 	return func(yield func(int, []int32) bool) {
 		for state := range by.Size {
-			if next[state] > ends[state] && !yield(state, sorted[ends[state]:next[state]]) {
+			if next[state] > starts[state] && !yield(state, sorted[starts[state]:next[state]]) {
 				return
 			}
 		}

@@ -3,11 +3,9 @@ package discrete
 import (
 	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/mtcause/mtcause/bayesnet"
+	"github.com/mtcause/mtcause/internal/base/ranges"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -19,27 +17,37 @@ const (
 	other = "other"
 )
 
-// data returns some columns of a log for fitting. A numeric factor with more
-// values than ranges is cut into that many. A factor or component that was not
+// Data returns some columns of a log for fitting. A numeric factor with more than
+// maxRanges values is cut into that many ranges. A factor or component that was not
 // logged has a state that says so, and an invariant that was not checked is
 // missing. Every variable gets at least two states.
-func data(t *logs.Table, names []string, ranges int) *bayesnet.Data {
+func Data(t *logs.Table, names []string, maxRanges int) *bayesnet.Data {
 	d := &bayesnet.Data{Counts: make([]int64, t.Rows())}
 	for row := range d.Counts {
 		d.Counts[row] = t.Count(row)
 	}
 	for _, name := range names {
 		if c := t.Column(name); c != nil {
-			d.Columns = append(d.Columns, column(t, c, ranges))
+			d.Columns = append(d.Columns, column(t, c, maxRanges))
 		}
 	}
 	return d
 }
 
-func column(t *logs.Table, c *logs.Column, ranges int) bayesnet.Column {
-	coding, states := Of(t, c), slices.Clone(c.States())
-	if c.Numeric() && (coding.Size > ranges || c.Clock() && coding.Size > 1) {
-		coding, states = cut(t, c, coding, ranges)
+// spareStates holds, for each role, what to add to a variable with fewer than two states.
+var spareStates = map[logs.Role][]string{
+	logs.Factor:    {other, notLogged},
+	logs.Component: {logs.Skipped, logs.OK},
+	logs.Invariant: {logs.Held, logs.Violated},
+}
+
+func column(t *logs.Table, c *logs.Column, maxRanges int) bayesnet.Column {
+	coding := Of(t, c)
+	states := slices.Clone(c.States())
+	// Times always become ranges, since a single instant never comes again.
+	needsRanges := coding.Size > maxRanges || c.Clock() && coding.Size > 1
+	if c.Numeric() && needsRanges {
+		states = cut(t, c, &coding, maxRanges)
 	}
 	declare := func(state string) int32 {
 		if !slices.Contains(states, state) {
@@ -55,12 +63,7 @@ func column(t *logs.Table, c *logs.Column, ranges int) bayesnet.Column {
 			}
 		}
 	}
-	spare := map[logs.Role][]string{
-		logs.Factor:    {other, notLogged},
-		logs.Component: {logs.Skipped, logs.OK},
-		logs.Invariant: {logs.Held, logs.Violated},
-	}
-	for _, state := range spare[c.Role()] {
+	for _, state := range spareStates[c.Role()] {
 		if len(states) < 2 {
 			declare(state)
 		}
@@ -68,9 +71,10 @@ func column(t *logs.Table, c *logs.Column, ranges int) bayesnet.Column {
 	return bayesnet.Column{Name: c.Name(), States: states, Codes: coding.Codes}
 }
 
-// cut codes a numeric factor by ranges of its lowest value in each case.
-func cut(t *logs.Table, c *logs.Column, coding Coding, ranges int) (Coding, []string) {
-	coding.Slice(t, ranges)
+// cut recodes a numeric factor by ranges of its lowest value in each case, and returns
+// their names.
+func cut(t *logs.Table, c *logs.Column, coding *Coding, maxRanges int) []string {
+	coding.Bin(t, maxRanges)
 	tops := slices.Repeat([]float64{math.Inf(-1)}, coding.Size)
 	for row, code := range coding.Codes {
 		if low, _ := c.Range(row); code >= 0 {
@@ -82,6 +86,7 @@ func cut(t *logs.Table, c *logs.Column, coding Coding, ranges int) (Coding, []st
 			tops[i] = math.Ceil(tops[i]) // the names hold whole seconds
 		}
 	}
+	// Bins may now share a top, so the tops, not the bins, decide each row's range.
 	tops = slices.Compact(tops)
 	for row, code := range coding.Codes {
 		if low, _ := c.Range(row); code >= 0 {
@@ -89,26 +94,17 @@ func cut(t *logs.Table, c *logs.Column, coding Coding, ranges int) (Coding, []st
 			coding.Codes[row] = int32(i)
 		}
 	}
-	return coding, rangeNames(tops, c.Clock())
-}
-
-// rangeNames names the ranges that end at tops, as rca.Clause does. The first and
-// the last are open.
-func rangeNames(tops []float64, clock bool) []string {
-	above, atMost, format := "above ", "at most ", func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-	if clock {
-		above, atMost, format = "after ", "up to ", func(x float64) string { return time.Unix(int64(x), 0).UTC().Format(time.RFC3339) }
-	}
+	// The first and the last range are open, unless they are one.
 	names := make([]string, len(tops))
-	for i, top := range tops {
-		var parts []string
+	for i := range tops {
+		r := ranges.Range{Time: c.Clock()}
 		if i > 0 {
-			parts = append(parts, above+format(tops[i-1]))
+			r.Above = &tops[i-1]
 		}
-		if i < len(tops)-1 || i == 0 {
-			parts = append(parts, atMost+format(top))
+		if i == 0 || i < len(tops)-1 {
+			r.AtMost = &tops[i]
 		}
-		names[i] = strings.Join(parts, " and ")
+		names[i] = r.String()
 	}
 	return names
 }

@@ -5,8 +5,7 @@ package discrete
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -44,21 +43,10 @@ func (c *Coding) Merge(into []int32) {
 	}
 }
 
-// Slice merges neighbouring states, if there are more than most, into at most
-// that many slices of about equally many cases.
-func (c *Coding) Slice(t *logs.Table, most int) {
-	if c.Size <= most {
-		return
+// Bin merges neighbouring states, if there are more than most, into at most that
+// many bins of about equally many cases.
+func (c *Coding) Bin(t *logs.Table, most int) {
+	if c.Size > most {
+		c.Merge(stats.Bins(c.Cases(t), most, stats.Rebalanced))
 	}
-	cases := c.Cases(t)
-	into := make([]int32, c.Size)
-	slice, held, left := 0, 0.0, floats.Sum(cases)
-	for s, n := range cases {
-		// What is left is shared afresh, so one common value costs only one slice.
-		if held > 0 && slice < most-1 && held+n/2 > left/float64(most-slice) {
-			slice, held, left = slice+1, 0, left-held
-		}
-		into[s], held = int32(slice), held+n
-	}
-	c.Merge(into)
 }

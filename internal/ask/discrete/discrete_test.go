@@ -49,11 +49,11 @@ func TestEveryValueIsCodedAsTheRangeThatHoldsIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := data(table, table.Names(), 4)
+	d := Data(table, table.Names(), 4)
 	for _, c := range d.Columns {
 		for row, code := range c.Codes {
 			low, _ := table.Column(c.Name).Range(row)
-			if !spanOf(c.States[code]).holds(low) || len(c.States) != 4 {
+			if !rangeHolds(c.States[code], low) || len(c.States) != 4 {
 				t.Fatalf("%s: %v is coded as %q of %q", c.Name, low, c.States[code], c.States)
 			}
 		}

@@ -3,11 +3,10 @@ package discrete
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"time"
 
+	"github.com/mtcause/mtcause/internal/base/ranges"
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -19,11 +18,11 @@ func Find(states []string, typed string) (string, bool) {
 		return typed, true
 	}
 	typed = strings.TrimSpace(typed)
-	x := number(typed)
+	x := ranges.Value(typed)
 	for _, matches := range []func(state string) bool{
 		func(state string) bool { return strings.EqualFold(state, typed) },
-		func(state string) bool { return number(state) == x || spanOf(state).holds(x) },
-		func(state string) bool { return slices.Contains(meanings(typed), state) },
+		func(state string) bool { return ranges.Value(state) == x || rangeHolds(state, x) },
+		func(state string) bool { return slices.Contains(vocabulary.Meanings(typed), state) },
 	} {
 		// A value that fits two states, as "ab" fits "Ab" and "AB", finds neither.
 		if i := slices.IndexFunc(states, matches); i >= 0 {
@@ -36,7 +35,7 @@ func Find(states []string, typed string) (string, bool) {
 // Beyond returns "below" or "above" if typed is a number or time outside all the
 // values of a numeric factor, and otherwise "".
 func Beyond(t *logs.Table, c *logs.Column, typed string) string {
-	x := number(strings.TrimSpace(typed))
+	x := ranges.Value(strings.TrimSpace(typed))
 	if !c.Numeric() || math.IsNaN(x) {
 		return ""
 	}
@@ -44,7 +43,8 @@ func Beyond(t *logs.Table, c *logs.Column, typed string) string {
 	for row := range t.Rows() {
 		low, high := c.Range(row)
 		// Written so that a row without a value, whose range is NaN, changes nothing.
-		below, above = below && !(low <= x), above && !(high >= x)
+		below = below && !(low <= x)
+		above = above && !(high >= x)
 	}
 	switch {
 	case below:
@@ -55,72 +55,24 @@ func Beyond(t *logs.Table, c *logs.Column, typed string) string {
 	return ""
 }
 
-// number reads a number, or a time as seconds since 1970. Anything else is NaN.
-func number(text string) float64 {
-	if x, err := strconv.ParseFloat(text, 64); err == nil {
-		return x
-	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return float64(t.Unix()) + float64(t.Nanosecond())/1e9
-		}
-	}
-	return math.NaN()
-}
-
-// span holds the numbers above low and at most high. The zero value holds none.
-type span struct{ low, high float64 }
-
-func (s span) holds(x float64) bool { return s.low < x && x <= s.high }
-
-// spanOf reads a state that is a range, named as by rangeNames.
-func spanOf(state string) span {
-	s := span{math.Inf(-1), math.Inf(1)}
-	for part := range strings.SplitSeq(state, " and ") {
-		space := strings.LastIndexByte(part, ' ') + 1
-		switch bound := number(part[space:]); part[:space] {
-		case "above ", "after ":
-			s.low = bound
-		case "at most ", "up to ":
-			s.high = bound
-		default:
-			return span{}
-		}
-	}
-	return s
-}
-
-// vocabulary holds columns with every standard state, so that the log reader
-// itself says what a word means.
-var vocabulary = sync.OnceValue(func() []*logs.Column {
-	t, err := logs.Read(strings.NewReader(`{"components":{"c":"ok"},"invariants":{"i":"held"}}
-{"components":{"c":"failed"},"invariants":{"i":"violated"}}
-{"components":{"c":"skipped"},"invariants":{"i":"held"}}`), "vocabulary", logs.Options{})
-	if err != nil {
-		panic(err)
-	}
-	return t.Columns()
-})
-
-// meanings lists the standard states of components and invariants that a word
-// stands for.
-func meanings(word string) (states []string) {
-	for _, c := range vocabulary() {
-		if i := c.Find(word); i != logs.NotLogged {
-			states = append(states, c.States()[i])
-		}
-	}
-	return states
+// rangeHolds reports whether a state is the name of a range that holds x.
+func rangeHolds(state string, x float64) bool {
+	r, isRange := ranges.Parse(state)
+	return isRange && r.Holds(x)
 }
 
 // In codes a column by a network's states for it, which for a numeric factor are
 // ranges. A value that none of them stands for is logs.NotLogged.
 func In(t *logs.Table, c *logs.Column, states []string) Coding {
-	var spans []span
+	// into maps a code of the column, plus 1, to an index of states.
 	into := []int32{int32(slices.Index(states, notLogged))}
+	// The public network gives only its states' names, so the ranges are read from those.
+	parsed := make([]*ranges.Range, len(states))
 	if c.Numeric() {
-		for _, state := range states {
-			spans = append(spans, spanOf(state))
+		for i, state := range states {
+			if r, isRange := ranges.Parse(state); isRange {
+				parsed[i] = &r
+			}
 		}
 	} else {
 		for _, state := range c.States() {
@@ -134,7 +86,7 @@ func In(t *logs.Table, c *logs.Column, states []string) Coding {
 			continue
 		}
 		low, _ := c.Range(row)
-		codes[row] = int32(slices.IndexFunc(spans, func(s span) bool { return s.holds(low) }))
+		codes[row] = int32(slices.IndexFunc(parsed, func(r *ranges.Range) bool { return r != nil && r.Holds(low) }))
 	}
 	return Coding{codes, len(states)}
 }

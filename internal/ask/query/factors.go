@@ -1,4 +1,4 @@
-package whatif
+package query
 
 import (
 	"maps"
@@ -8,68 +8,79 @@ import (
 	"github.com/mtcause/mtcause/bayesnet"
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/internal/ask/discrete"
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/logs"
 )
 
 const (
 	weightNode = "(weight)"
-	maxStrata  = 4096
+	// maxStrata bounds the weight node's table. Chosen by hand.
+	maxStrata = 4096
 )
 
-// Question is a query for the model's network.
-type Question struct {
-	Do, Given map[string]string
-	// Adjusted lists the factors that were held equal, and LeftOut is the part of
+// rewritten is a question in the form that the model's network answers.
+type rewritten struct {
+	do, given States
+	// adjusted lists the factors that were held equal, and leftOut is the part of
 	// the cases in which those have states never seen with the forced factors'.
-	Adjusted []string
-	LeftOut  float64
+	adjusted []string
+	leftOut  float64
 }
 
-// ForceFactors rewrites a question so that forcing a factor also changes what runs.
+// forceFactors rewrites a question so that forcing a factor also changes what runs.
 // The network draws factors and components together from the log, so cutting a
 // factor loose would leave the components as they were. Instead, for
 // forced states f and the other factors o that go together with them,
 //
 //	P(y | do(f)) = Σ P(y | f, o) P(o).
 //
-// This is the same as observing f with each case weighted by 1 / P(f | o), and the
-// weights are a node that is added to the network and observed too; so call it once.
+// This is the same as observing f with each case weighted by 1 / P(f | o) (inverse
+// probability weighting). The weights are a node that is added to the network and
+// observed too; so call it once.
 // A factor that follows from a forced one in graph, which may be nil, is not in o.
-func (m Model) ForceFactors(do, given map[string]string, graph *dag.Graph) (Question, error) {
-	q, forced := Question{Do: maps.Clone(do), Given: maps.Clone(given)}, maps.Clone(do)
-	maps.DeleteFunc(forced, func(name, state string) bool {
-		observed, ok := given[name]
-		return m.Log.Column(name).Role() != logs.Factor || ok && observed != state
-	})
-	if len(forced) == 0 || m.Cases(forced) == 0 {
+func (m model) forceFactors(do, given States, graph *dag.Graph) (rewritten, error) {
+	q := rewritten{do: maps.Clone(do), given: maps.Clone(given)}
+	forced := States{}
+	for name, state := range do {
+		// A factor that is also observed in another state stays for the network to refuse.
+		observed, isGiven := given[name]
+		if m.log.Column(name).Role() == logs.Factor && (!isGiven || observed == state) {
+			forced[name] = state
+		}
+	}
+	if len(forced) == 0 || m.cases(forced) == 0 {
 		return q, nil
 	}
 	settled := slices.Collect(maps.Keys(forced))
 	if graph != nil {
 		settled = append(settled, graph.Descendants(settled...)...)
 	}
-	others := slices.DeleteFunc(slices.Clone(m.Log.Names(logs.Factor)), func(name string) bool {
-		return m.Net.States(name) == nil || slices.Contains(settled, name)
+	others := slices.DeleteFunc(m.log.Names(logs.Factor), func(name string) bool {
+		return m.net.States(name) == nil || slices.Contains(settled, name)
 	})
 	s := m.stratify(forced, others)
-	maps.DeleteFunc(q.Do, func(name, _ string) bool { _, ok := forced[name]; return ok })
-	maps.Copy(q.Given, forced)
-	q.Given[weightNode], q.Adjusted = "yes", s.factors
+	for name, state := range forced {
+		delete(q.do, name)
+		q.given[name] = state
+	}
+	q.given[weightNode] = "yes"
+	q.adjusted = s.factors
 
-	weights, largest := make([]float64, s.Size), 0.0
+	weights := make([]float64, s.Size)
 	for i, all := range s.all {
 		if s.with[i] > 0 {
 			weights[i] = all / s.with[i]
-			largest = max(largest, weights[i])
 		} else {
-			q.LeftOut += all / float64(m.Log.Cases())
+			q.leftOut += all / float64(m.log.Cases())
 		}
 	}
+	// Scaled to at most 1, a weight is the chance of "yes".
+	largest := slices.Max(weights)
 	table := bayesnet.Table{Parents: s.factors}
 	for _, w := range weights {
 		table.Rows = append(table.Rows, []float64{1 - w/largest, w / largest})
 	}
-	return q, m.Net.Add(weightNode, []string{"no", "yes"}, table)
+	return q, m.net.Add(weightNode, []string{"no", "yes"}, table)
 }
 
 // strata are the combinations of some factors' states, the last varying fastest.
@@ -80,19 +91,21 @@ type strata struct {
 	all, with []float64
 }
 
-// stratify adds the candidate that best tells where the forced states occur, again
-// and again while the Bayesian information criterion improves.
-func (m Model) stratify(forced map[string]string, candidates []string) strata {
-	all, with := m.matching(nil), m.matching(forced)
+// stratify is a forward selection: it adds the candidate that best predicts the forced
+// states, again and again while the Bayesian information criterion (Schwarz 1978)
+// improves. Each round reads every candidate's column once.
+func (m model) stratify(forced States, candidates []string) strata {
+	all := m.matching(nil)
+	with := m.matching(forced)
 	count := func(c discrete.Coding, factors []string) strata {
 		return strata{c, factors, sum(c, all), sum(c, with)}
 	}
-	penalty := math.Log(float64(m.Log.Cases())) / 2
+	penalty := math.Log(float64(m.log.Cases())) / 2
 	best := count(discrete.Coding{Codes: make([]int32, len(all)), Size: 1}, nil)
 	for {
 		base := best
 		for _, name := range candidates {
-			if slices.Contains(base.factors, name) || base.Size*len(m.Net.States(name)) > maxStrata {
+			if slices.Contains(base.factors, name) || base.Size*len(m.net.States(name)) > maxStrata {
 				continue
 			}
 			c := m.coding(name)
@@ -117,12 +130,10 @@ func (m Model) stratify(forced map[string]string, candidates []string) strata {
 // that has cases.
 func (s strata) score(penalty float64) (score float64) {
 	for i, all := range s.all {
-		for _, n := range []float64{s.with[i], all - s.with[i]} {
-			if n > 0 {
-				score += n * math.Log(n/all)
-			}
-		}
 		if all > 0 {
+			for _, n := range []float64{s.with[i], all - s.with[i]} {
+				score += stats.XLogY(n, n/all)
+			}
 			score -= penalty
 		}
 	}

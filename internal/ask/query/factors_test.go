@@ -1,4 +1,4 @@
-package whatif_test
+package query
 
 import (
 	"fmt"
@@ -8,15 +8,12 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/ask/whatif"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
 
-type states = map[string]string
-
 // ask returns the chance of a violation.
-func ask(t *testing.T, log string, graph *dag.Graph, do states) (float64, whatif.Question) {
+func ask(t *testing.T, log string, graph *dag.Graph, do States) (float64, rewritten) {
 	t.Helper()
 	table, err := logs.Read(strings.NewReader(log), "log.jsonl", logs.Options{})
 	if err != nil {
@@ -30,11 +27,11 @@ func ask(t *testing.T, log string, graph *dag.Graph, do states) (float64, whatif
 	if err != nil {
 		t.Fatal(err)
 	}
-	q, err := whatif.Model{Log: table, Net: n}.ForceFactors(do, states{}, graph)
+	q, err := model{table, n}.forceFactors(do, States{}, graph)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := n.Query("v", q.Do, q.Given)
+	p, err := n.Query("v", q.do, q.given)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,13 +79,13 @@ func TestAForcedFactorActsThroughTheComponents(t *testing.T) {
 		w := world{[2]float64{p(), p()}, [2][2]float64{{p(), p()}, {p(), p()}}}
 		for _, c := range []struct {
 			graph *dag.Graph
-			do    states
+			do    States
 			want  float64
 		}{
-			{nil, states{"light": "above 0"}, (w.forced(0, 1) + w.forced(1, 1)) / 2},
-			{nil, states{"light": "above 0", "where": "w0"}, w.forced(0, 1)},
-			{nil, states{"light": "above 0", "blur": "ok"}, (violation(0, 1) + violation(1, 1)) / 2},
-			{graph, states{"where": "w1"}, w.light[1]*w.forced(1, 1) + (1-w.light[1])*w.forced(1, 0)},
+			{nil, States{"light": "above 0"}, (w.forced(0, 1) + w.forced(1, 1)) / 2},
+			{nil, States{"light": "above 0", "where": "w0"}, w.forced(0, 1)},
+			{nil, States{"light": "above 0", "blur": "ok"}, (violation(0, 1) + violation(1, 1)) / 2},
+			{graph, States{"where": "w1"}, w.light[1]*w.forced(1, 1) + (1-w.light[1])*w.forced(1, 0)},
 		} {
 			if got, _ := ask(t, w.log(), c.graph, c.do); math.Abs(got-c.want) > 0.002 {
 				t.Errorf("seed %d, do %v: got %.4f, want %.4f", seed, c.do, got, c.want)
@@ -99,8 +96,8 @@ func TestAForcedFactorActsThroughTheComponents(t *testing.T) {
 
 func TestCasesThatNeverHaveTheForcedStateAreCounted(t *testing.T) {
 	w := world{[2]float64{0, 0.5}, [2][2]float64{{0.5, 0.5}, {0.2, 0.8}}}
-	got, q := ask(t, w.log(), nil, states{"light": "above 0"})
-	if math.Abs(got-w.forced(1, 1)) > 0.002 || math.Abs(q.LeftOut-0.5) > 1e-4 {
-		t.Errorf("got %.4f with %.4f left out, want %.4f with half", got, q.LeftOut, w.forced(1, 1))
+	got, q := ask(t, w.log(), nil, States{"light": "above 0"})
+	if math.Abs(got-w.forced(1, 1)) > 0.002 || math.Abs(q.leftOut-0.5) > 1e-4 {
+		t.Errorf("got %.4f with %.4f left out, want %.4f with half", got, q.leftOut, w.forced(1, 1))
 	}
 }

@@ -6,12 +6,16 @@ import (
 	"github.com/mtcause/mtcause/logs"
 )
 
+// These limits were chosen by hand.
 const (
+	// mostExplained is how many broken independences are looked into, clearest first.
 	mostExplained = 50
 	mostArrows    = 10
-	// related is the p-value below which two variables count as dependent when
+	// dependenceLevel is the p-value below which two variables count as dependent when
 	// looking for an explanation.
-	related = 0.01
+	dependenceLevel = 0.01
+	// clearStrength is the χ² statistic, that of z = 5, which a test is sure to notice.
+	clearStrength = 25
 )
 
 // explain looks for variables that the graph does not name and that account for a
@@ -19,13 +23,10 @@ const (
 // components, and last tries all the factors, which may act only together. sure
 // is false if the work ran out before all the factors were tried.
 func (c *checker) explain(t Test, maxWork int) (by []string, sure bool) {
-	vanishes := func(extra []string) (bool, outcome) {
-		o := c.test(t.X, t.Y, slices.Concat(t.Given, extra))
-		return o.p > related, o
-	}
-	var both []string
+	dependent := func(x, y string) bool { return c.test(x, y, t.Given).p < dependenceLevel }
+	retest := func(extra []string) outcome { return c.test(t.X, t.Y, slices.Concat(t.Given, extra)) }
 	for _, role := range []logs.Role{logs.Factor, logs.Component} {
-		before := len(both)
+		before := len(by)
 		for _, name := range c.unnamed(role) {
 			if c.work > maxWork || c.ctx.Err() != nil {
 				if role == logs.Factor {
@@ -33,34 +34,32 @@ func (c *checker) explain(t Test, maxWork int) (by []string, sure bool) {
 				}
 				break
 			}
-			if c.test(name, t.X, t.Given).p < related && c.test(name, t.Y, t.Given).p < related {
-				both = append(both, name)
+			if dependent(name, t.X) && dependent(name, t.Y) {
+				by = append(by, name)
 			}
 		}
-		if len(both) > before {
-			if gone, _ := vanishes(both); gone {
-				return both, true
-			}
+		if len(by) > before && retest(by).p > dependenceLevel {
+			return by, true
 		}
 	}
 	// Many factors hide any dependence, by leaving few cases to compare. They
-	// explain it only if a test with so few should still have seen it.
+	// explain it only if a test with so few should still have seen it. For one size of
+	// effect, the strength grows in proportion to the variance.
 	if factors := c.unnamed(logs.Factor); len(factors) > 0 {
-		if gone, o := vanishes(factors); gone && t.outcome.strength*o.variance/t.outcome.variance > 25 {
+		o := retest(factors)
+		expectedStrength := t.outcome.strength * o.variance / t.outcome.variance
+		if o.p > dependenceLevel && expectedStrength > clearStrength {
 			return factors, true
 		}
 	}
 	return []string{}, true
 }
 
-func (c *checker) unnamed(role logs.Role) []string {
-	return slices.DeleteFunc(slices.Clone(c.t.Names(role)), c.g.Has)
-}
-
-// mend adds an arrow for the clearest broken independence, tests the other broken
-// pairs again in the new graph, and repeats. One missing arrow breaks many
+// suggestArrows adds an arrow for the clearest broken independence, tests the other
+// broken pairs again in the new graph, and repeats. One missing arrow breaks many
 // independences, most clearly its own.
-func (c *checker) mend() {
+func (c *checker) suggestArrows() {
+	// The level of Holm's correction for the weakest test that it rejected.
 	level := c.Alpha / float64(len(c.Holds)+1)
 	left := slices.Clone(c.Broken[:min(len(c.Broken), mostExplained)])
 	left = slices.DeleteFunc(left, func(t Test) bool { return len(t.ExplainedBy) > 0 })
@@ -83,11 +82,12 @@ func (c *checker) mend() {
 // orient directs an arrow by the graph, the roles or the log's order of
 // components. x comes before y in c.order.
 func (c *checker) orient(x, y string) Arrow {
-	follows := func(a, b string) bool { return slices.Contains(c.g.Descendants(a), b) }
+	isAncestor := func(a, b string) bool { return slices.Contains(c.g.Descendants(a), b) }
 	precedes := func(a, b string) bool {
-		return c.t.Column(a).Role() < c.t.Column(b).Role() || slices.ContainsFunc(c.t.After(), func(x logs.Arrow) bool { return x.From == a && x.To == b })
+		ranBefore := slices.ContainsFunc(c.t.After(), func(x logs.Arrow) bool { return x.From == a && x.To == b })
+		return ranBefore || c.t.Column(a).Role() < c.t.Column(b).Role()
 	}
-	for _, before := range []func(a, b string) bool{follows, precedes} {
+	for _, before := range []func(a, b string) bool{isAncestor, precedes} {
 		switch forward, backward := before(x, y), before(y, x); {
 		case forward && !backward:
 			return Arrow{x, y, true}

@@ -1,4 +1,5 @@
-package discrete
+// Package fit fits a Bayesian network to a log, on a given graph or a learned one.
+package fit
 
 import (
 	"context"
@@ -8,22 +9,24 @@ import (
 
 	"github.com/mtcause/mtcause/bayesnet"
 	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/ask/discrete"
 	"github.com/mtcause/mtcause/internal/base/admg"
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/logs"
 )
 
-// Fitted is a network fitted to a log, with what its user should know about it.
-type Fitted struct {
+// Result is a network fitted to a log, with what its user should know about it.
+type Result struct {
 	Network   *bayesnet.Network `json:"-"`
 	Cases     int64             `json:"cases"`
 	Learned   bool              `json:"learned"`
 	Variables []Variable        `json:"variables"`
-	Warnings  []logs.Warning    `json:"warnings"`
+	Warnings  warning.List      `json:"warnings"`
 }
 
-// Variable describes one table.
+// Variable describes one table. It has a row for each combination of the parents' states.
 type Variable struct {
 	Name       string   `json:"name"`
 	States     []string `json:"states"`
@@ -34,12 +37,16 @@ type Variable struct {
 	Unseen [][]string `json:"unseen"`
 }
 
-const unseenListed = 20
+// How many rows a Variable lists, and how many names a warning does. Chosen by hand.
+const (
+	unseenListed = 20
+	namesListed  = 6
+)
 
-// Fit fits tables to the variables of g. If g is nil, it learns a graph over all
-// the log's variables.
-func Fit(ctx context.Context, t *logs.Table, g *dag.Graph, prior float64, ranges int) (f *Fitted, err error) {
-	f = &Fitted{Cases: t.Cases(), Learned: g == nil, Warnings: append([]logs.Warning{}, t.Warnings()...)}
+// Run fits tables to the variables of g. If g is nil, it learns a graph over all the
+// log's variables. prior is as for bayesnet.Fit, and maxRanges as for discrete.Data.
+func Run(ctx context.Context, t *logs.Table, g *dag.Graph, prior float64, maxRanges int) (f *Result, err error) {
+	f = &Result{Cases: t.Cases(), Learned: g == nil, Warnings: warning.From(t.Warnings())}
 	names := t.Names()
 	if g != nil {
 		names = g.Nodes()
@@ -49,10 +56,11 @@ func Fit(ctx context.Context, t *logs.Table, g *dag.Graph, prior float64, ranges
 	}
 	for _, name := range names {
 		if t.Column(name) == nil && !g.Hidden(name) {
-			return nil, fmt.Errorf("the log has no variable %q, which the graph names%s", name, suggest.Hint(name, t.Names()))
+			hint := suggest.Hint(name, t.Names())
+			return nil, fmt.Errorf("the log has no variable %q, which the graph names%s", name, hint)
 		}
 	}
-	d := data(t, names, ranges)
+	d := discrete.Data(t, names, maxRanges)
 	if g == nil {
 		allowed := allowedArrows(t)
 		if g, err = bayesnet.Learn(ctx, d, allowed); err != nil {
@@ -63,54 +71,58 @@ func Fit(ctx context.Context, t *logs.Table, g *dag.Graph, prior float64, ranges
 	if f.Network, err = bayesnet.Fit(g, d, prior); err != nil {
 		return nil, err
 	}
+	var withUnseenRows []string
 	for _, name := range f.Network.Variables() {
-		f.Variables = append(f.Variables, describe(f.Network, name))
-	}
-	f.warn("left-out", slices.DeleteFunc(slices.Clone(t.Names()), g.Has),
-		"the graph does not name %s; --do is biased if a common cause is left out")
-	var unseen []string
-	for _, v := range f.Variables {
+		v := describe(f.Network, name)
+		f.Variables = append(f.Variables, v)
 		if v.UnseenRows > 0 {
-			unseen = append(unseen, v.Name)
+			withUnseenRows = append(withUnseenRows, name)
 		}
 	}
-	f.warn("unseen-rows", unseen, "rows with no cases are uniform guesses, and their effect on %s is not estimable; query says when an answer rests on them")
+	leftOut := slices.DeleteFunc(t.Names(), g.Has)
+	f.Warnings.AddIfAny("left-out", leftOut,
+		"the graph does not name %s; --do is biased if a common cause is left out",
+		wording.List(leftOut, "and", namesListed))
+	f.Warnings.AddIfAny("unseen-rows", withUnseenRows,
+		"rows with no cases are uniform guesses, and their effect on %s is not estimable; query says when an answer rests on them",
+		wording.List(withUnseenRows, "and", namesListed))
 	return f, nil
 }
 
-func (f *Fitted) warn(code string, about []string, format string) {
-	if len(about) > 0 {
-		f.Warnings = append(f.Warnings, logs.Warning{Code: code, Message: fmt.Sprintf(format, wording.List(about, "and", 6))})
-	}
-}
-
-func (f *Fitted) warnOfGuesses(g *dag.Graph, allowed func(from, to string) bool) {
-	var arrows []string
+// warnOfGuesses names the learned arrows whose reverse was allowed too.
+func (f *Result) warnOfGuesses(g *dag.Graph, allowed func(from, to string) bool) {
+	var arrows, ends []string
 	for _, from := range g.Nodes() {
 		for _, to := range g.Children(from) {
 			if allowed(to, from) {
 				arrows = append(arrows, from+" -> "+to)
+				ends = append(ends, from, to)
 			}
 		}
 	}
-	f.warn("guessed-direction", arrows, "the direction of %s was guessed, and --do depends on it; give --graph, or log `after`")
+	slices.Sort(ends)
+	f.Warnings.AddIfAny("guessed-direction", slices.Compact(ends),
+		"the direction of %s was guessed, and --do depends on it; give --graph, or log `after`",
+		wording.List(arrows, "and", namesListed))
 }
 
 // allowedArrows keeps to the order of the roles, and never goes against the order
 // in which the log says that components ran. An invariant causes nothing.
 func allowedArrows(t *logs.Table) func(from, to string) bool {
-	next, id := make([][]int, len(t.Columns())), map[string]int{}
+	id := map[string]int{}
 	for i, c := range t.Columns() {
 		id[c.Name()] = i
 	}
+	next := make([][]int, len(t.Columns()))
 	for _, a := range t.After() {
 		from, hasFrom := id[a.From]
-		if to, hasTo := id[a.To]; hasFrom && hasTo {
+		to, hasTo := id[a.To]
+		if hasFrom && hasTo {
 			next[from] = append(next[from], to)
 		}
 	}
 	reached := make([][]bool, len(next))
-	leads := func(v, w int) bool {
+	precedes := func(v, w int) bool {
 		if reached[v] == nil {
 			_, reached[v] = admg.Reach(len(next), []int{v}, func(u int) []int { return next[u] })
 		}
@@ -119,7 +131,8 @@ func allowedArrows(t *logs.Table) func(from, to string) bool {
 	return func(from, to string) bool {
 		v, w := id[from], id[to]
 		role := t.Columns()[v].Role()
-		return role != logs.Invariant && role <= t.Columns()[w].Role() && (leads(v, w) || !leads(w, v))
+		rolesAllow := role != logs.Invariant && role <= t.Columns()[w].Role()
+		return rolesAllow && (precedes(v, w) || !precedes(w, v))
 	}
 }
 
@@ -128,9 +141,11 @@ func describe(n *bayesnet.Network, name string) Variable {
 	v := Variable{name, n.States(name), table.Parents, len(table.Rows), len(table.Unseen), [][]string{}}
 	for _, row := range table.Unseen[:min(unseenListed, len(table.Unseen))] {
 		labels := make([]string, len(table.Parents))
+		// A row's number has one digit for each parent, the last varying fastest.
 		for i, parent := range slices.Backward(table.Parents) {
 			states := n.States(parent)
-			labels[i], row = states[row%len(states)], row/len(states)
+			labels[i] = states[row%len(states)]
+			row /= len(states)
 		}
 		v.Unseen = append(v.Unseen, labels)
 	}

@@ -1,0 +1,126 @@
+// Package graph answers the questions that need only a causal graph: whether it
+// separates two sets of variables, and what to adjust for to measure an effect.
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/dsep"
+	"github.com/mtcause/mtcause/internal/base/suggest"
+)
+
+// Pair is two sets of a graph's variables.
+type Pair struct {
+	Graph *dag.Graph
+	X, Y  []string
+}
+
+// ReadPair reads x and y, which each hold a name, or several with commas.
+func ReadPair(g *dag.Graph, x, y string) (Pair, error) {
+	xs, errX := readNames(g, x)
+	ys, errY := readNames(g, y)
+	return Pair{g, xs, ys}, cmp.Or(errX, errY)
+}
+
+// readNames returns the sorted names in some lists. A list that is itself a name is
+// not split.
+func readNames(g *dag.Graph, lists ...string) ([]string, error) {
+	var names []string
+	for _, list := range lists {
+		if g.Has(list) {
+			names = append(names, list)
+			continue
+		}
+		for name := range strings.SplitSeq(list, ",") {
+			name = strings.TrimSpace(name)
+			if !g.Has(name) {
+				return nil, fmt.Errorf("the graph has no variable %q%s", name, suggest.Hint(name, g.Nodes()))
+			}
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// Separation says whether a pair is d-separated. A separator is nil if no set of
+// observed variables is one.
+type Separation struct {
+	Separated         bool     `json:"separated"`
+	OpenPath          []string `json:"open_path"`
+	MinimalSeparator  []string `json:"minimal_separator"`
+	SmallestSeparator []string `json:"smallest_separator"`
+
+	Pair  `json:"-"`
+	Given []string `json:"-"`
+	// Path is OpenPath with its arrows.
+	Path dsep.Path `json:"-"`
+}
+
+// Separate asks whether the given variables, listed as for ReadPair, block every path
+// between X and Y.
+func (p Pair) Separate(given []string) (*Separation, error) {
+	given, err := readNames(p.Graph, given...)
+	if err != nil {
+		return nil, err
+	}
+	path, open, err := dsep.OpenPath(p.Graph, p.X, p.Y, given)
+	if err != nil {
+		return nil, err
+	}
+	s := &Separation{Separated: !open, OpenPath: path.Nodes, Pair: p, Given: given, Path: path}
+	if s.MinimalSeparator, _, err = dsep.MinimalSeparator(p.Graph, p.X, p.Y); err != nil {
+		return nil, err
+	}
+	s.SmallestSeparator, _, err = dsep.SmallestSeparator(p.Graph, p.X, p.Y)
+	return s, err
+}
+
+// Adjustments says how to measure the effect of X on Y. A set is nil if there is
+// none, and empty if no variable is needed.
+type Adjustments struct {
+	// MinimalSets has the smallest first. Truncated says that there are more.
+	MinimalSets [][]string `json:"minimal_sets"`
+	Truncated   bool       `json:"truncated"`
+	// Optimal is the adjustment set whose estimate has the lowest variance.
+	Optimal      []string `json:"optimal"`
+	FrontDoor    []string `json:"front_door"`
+	Identifiable bool     `json:"identifiable"`
+
+	Pair `json:"-"`
+}
+
+// Adjust finds the ways to measure the effect of X on Y, with at most maxSets minimal
+// adjustment sets.
+func (p Pair) Adjust(maxSets int) (*Adjustments, error) {
+	sets, err := dsep.MinimalAdjustments(p.Graph, p.X, p.Y)
+	if err != nil {
+		return nil, err
+	}
+	a := &Adjustments{MinimalSets: [][]string{}, Pair: p}
+	for set := range sets {
+		if len(a.MinimalSets) == maxSets {
+			a.Truncated = true
+			break
+		}
+		a.MinimalSets = append(a.MinimalSets, set)
+	}
+	slices.SortFunc(a.MinimalSets, func(s, t []string) int { return cmp.Or(len(s)-len(t), slices.Compare(s, t)) })
+	if a.Optimal, _, err = dsep.OptimalAdjustment(p.Graph, p.X, p.Y); err != nil {
+		return nil, err
+	}
+	var hasFrontDoor bool
+	if a.FrontDoor, hasFrontDoor, err = dsep.FrontDoor(p.Graph, p.X, p.Y); err != nil {
+		return nil, err
+	}
+	a.Identifiable = hasFrontDoor || len(a.MinimalSets) > 0
+	if !a.Identifiable {
+		// Some longer formula of the do-calculus may still work.
+		a.Identifiable, err = dsep.Identifiable(p.Graph, p.X, p.Y)
+	}
+	return a, err
+}

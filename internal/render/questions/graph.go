@@ -1,0 +1,85 @@
+package questions
+
+import (
+	"strings"
+
+	"github.com/mtcause/mtcause/internal/ask/graph"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
+)
+
+// Separation lays out the answer of dsep.
+func Separation(s *graph.Separation) *page.Page {
+	var p page.Page
+	pair := nameOrSet(s.X) + " and " + nameOrSet(s.Y)
+	given := ""
+	if len(s.Given) > 0 {
+		given = " given " + nameOrSet(s.Given)
+	}
+	if s.Separated {
+		p.Line("%s are separated%s.", pair, given)
+	} else {
+		p.Line("%s are not separated%s.", pair, given)
+		p.Line("Open path: %s", s.Path)
+	}
+	switch {
+	case s.MinimalSeparator == nil:
+		p.Line("No set of observed variables separates them.")
+	case len(s.MinimalSeparator) == 0:
+		p.Line("Minimal separator: {} (they are separated when nothing is given)")
+	default:
+		p.Line("Minimal separator: %s", nameSet(s.MinimalSeparator))
+	}
+	if len(s.SmallestSeparator) < len(s.MinimalSeparator) {
+		p.Line("Smallest separator: %s", nameSet(s.SmallestSeparator))
+	}
+	return &p
+}
+
+// Adjustments lays out the answer of adjust.
+func Adjustments(a *graph.Adjustments) *page.Page {
+	var p page.Page
+	x, y := nameOrSet(a.X), nameOrSet(a.Y)
+	effect := "effect of " + x + " on " + y
+	if a.FrontDoor != nil && len(a.FrontDoor) == 0 {
+		p.Line("No directed path leads from %s to %s, so the graph says that there is no effect.", x, y)
+	}
+	switch {
+	case !a.Identifiable:
+		p.Line("The %s cannot be identified: no adjustment set or other formula works.", effect)
+		p.Line("Log the hidden causes, or set %s at random in an experiment.", x)
+	case len(a.MinimalSets) == 0 && a.FrontDoor == nil:
+		p.Line("No adjustment set or front-door set works for the %s.", effect)
+		p.Line("It can be identified, but only by a longer formula of the do-calculus.")
+	case len(a.MinimalSets) == 0:
+		p.Line("No adjustment set works for the %s.", effect)
+	case len(a.MinimalSets[0]) == 0:
+		p.Line("No adjustment needed for the %s.", effect)
+	case len(a.MinimalSets) == 1 && !a.Truncated:
+		p.Line("To measure the %s, adjust for %s.", effect, nameSet(a.MinimalSets[0]))
+	default:
+		p.Line("To measure the %s, adjust for any one of these sets:", effect)
+		for _, set := range a.MinimalSets {
+			p.Line("  %s", nameSet(set))
+		}
+	}
+	if a.Truncated {
+		p.Line("The list stops at %s; raise --max-sets for more.", wording.Counted(len(a.MinimalSets), "set"))
+	}
+	if len(a.Optimal) > 0 {
+		p.Line("Lowest variance: %s", nameSet(a.Optimal))
+	}
+	if len(a.FrontDoor) > 0 {
+		p.Line("Front-door set: %s", nameSet(a.FrontDoor))
+	}
+	return &p
+}
+
+func nameSet(names []string) string { return "{" + strings.Join(names, ", ") + "}" }
+
+func nameOrSet(names []string) string {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return nameSet(names)
+}
