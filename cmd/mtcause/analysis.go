@@ -1,18 +1,15 @@
 package main
 
 import (
-	"fmt"
-	"maps"
 	"os"
 	"runtime/debug"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
+	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -25,14 +22,14 @@ type analysisFlags struct {
 
 	// graph is read once, since a command may load two logs.
 	graph *dag.Graph
-	// composite is set by read, and nil unless the config has parts.
-	composite *derive.Composite
 }
 
 func (f *analysisFlags) register(cmd *cobra.Command) {
 	f.configFlags.register(cmd)
-	cmd.Flags().StringVar(&f.graphPath, "graph", "", "a DOT or dagitty `file` that fixes the arrows among the variables it names")
-	cmd.Flags().StringArrayVar(&f.baselines, "baseline", nil, "hold a component in this state when it is repaired, as `name=state` (repeatable)")
+	cmd.Flags().StringVar(&f.graphPath, "graph", "",
+		"a DOT or dagitty `file` that fixes the arrows among the variables it names")
+	cmd.Flags().StringArrayVar(&f.baselines, "baseline", nil,
+		"hold a component in this state when it is repaired, as `name=state` (repeatable)")
 }
 
 // load returns the table, with its derived invariants, and the options for it.
@@ -41,13 +38,15 @@ func (f *analysisFlags) load(cmd *cobra.Command, paths []string) (*logs.Table, r
 	if err != nil {
 		return nil, rca.Options{}, err
 	}
-	opts, err := f.options(derived, derived.Table)
+	opts, err := f.settings().Options(derived, derived.Table)
 	return derived.Table, opts, err
 }
 
+// read returns the log with its derived invariants, and reads the graph if it is the first.
 func (f *analysisFlags) read(cmd *cobra.Command, paths []string) (_ *derive.Result, err error) {
 	if f.graph == nil && cmd.Flags().Changed("graph") {
-		if f.graph, err = readGraphBeside(cmd, f.graphPath, paths); err != nil {
+		f.graph, err = readGraphBeside(cmd, f.graphPath, paths)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -55,7 +54,6 @@ func (f *analysisFlags) read(cmd *cobra.Command, paths []string) (_ *derive.Resu
 	if err != nil {
 		return nil, err
 	}
-	f.composite = derived.Composite
 	spareMemory(derived.Table)
 	return derived, nil
 }
@@ -69,79 +67,23 @@ func spareMemory(t *logs.Table) {
 	}
 }
 
-// options gives those for a log. What the graph or a baseline names is no mistake
-// if the other log has it, since components come and go between two runs. A log
-// that stands alone is its own other.
-func (f *analysisFlags) options(derived *derive.Result, other *logs.Table) (opts rca.Options, err error) {
-	opts.Owned = derived.Owned
-	if f.graph != nil {
-		opts.Graph = f.graph.Clone()
-		for _, name := range other.Names() {
-			if f.graph.Has(name) && derived.Table.Column(name) == nil {
-				opts.Graph.Hide(name)
-			}
-		}
-	}
-	opts.Baselines, err = f.chosenBaselines(derived.Table, other)
-	return opts, err
+// settings is complete once a log is read.
+func (f *analysisFlags) settings() analyze.Settings {
+	return analyze.Settings{Graph: f.graph, FlagBaselines: f.baselines, ConfigBaselines: f.config.Baselines}
 }
 
-// chosenBaselines takes a component's baseline from a flag, or else the config.
-func (f *analysisFlags) chosenBaselines(t, other *logs.Table) (map[string]string, error) {
-	chosen, flagged := map[string]string{}, map[string]bool{}
-	choose := func(name, state string) error {
-		spelt, err := baselineState(t, name, state)
-		if err == nil {
-			chosen[name] = spelt
-		} else if _, elsewhere := baselineState(other, name, state); elsewhere == nil {
-			return nil
-		}
-		return err
-	}
-	for _, pair := range f.baselines {
-		name, state, ok := cutBaseline(t, pair)
-		if !ok {
-			return nil, fmt.Errorf("--baseline %q: write it as name=state, such as cache=skipped", pair)
-		}
-		if err := choose(name, state); err != nil {
-			return nil, fmt.Errorf("--baseline %q: %w", pair, err)
-		}
-		flagged[name] = true
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.config.Baselines)) {
-		if b := f.config.Baselines[name]; !flagged[name] {
-			if err := choose(name, b.State); err != nil {
-				return nil, b.At.Errorf("%w", err)
-			}
-		}
-	}
-	return chosen, nil
+// start gives the settings for an analysis that shows its progress until stop is called.
+func (f *analysisFlags) start(cmd *cobra.Command) (settings analyze.Settings, stop func()) {
+	meter := progress.Start(cmd.ErrOrStderr(), "analysing")
+	settings = f.settings()
+	settings.Progress = meter.SetSteps
+	return settings, meter.Stop
 }
 
-// cutBaseline splits name=state, where either side may hold a "=" of its own.
-func cutBaseline(t *logs.Table, pair string) (name, state string, ok bool) {
-	for i := range len(pair) {
-		if pair[i] == '=' && t.Column(pair[:i]) != nil {
-			return pair[:i], pair[i+1:], true
-		}
-	}
-	name, state, ok = strings.Cut(pair, "=")
-	return strings.TrimSpace(name), state, ok
-}
-
-// baselineState returns a state as the table spells it.
-func baselineState(t *logs.Table, name, state string) (string, error) {
-	c := t.Column(name)
-	if c == nil || c.Role() != logs.Component {
-		return "", fmt.Errorf("the log has no component %q%s", name, suggest.Hint(name, t.Names(logs.Component)))
-	}
-	usable := slices.DeleteFunc(slices.Clone(c.States()), func(s string) bool { return s == logs.Failed })
-	switch i := c.Find(state); {
-	case i == logs.NotLogged:
-		return "", fmt.Errorf("%q is never %q in the log%s", name, state, suggest.Hint(state, usable))
-	case c.States()[i] == logs.Failed:
-		return "", fmt.Errorf("a repair cannot hold %q in a failure%s", name, suggest.Hint("", usable))
-	default:
-		return c.States()[i], nil
-	}
+// analyse runs the analysis alone, and shows its progress.
+func analyse(cmd *cobra.Command, table *logs.Table, opts rca.Options) (*rca.Result, error) {
+	meter := progress.Start(cmd.ErrOrStderr(), "analysing")
+	defer meter.Stop()
+	opts.Progress = meter.SetSteps
+	return rca.Analyze(cmd.Context(), table, opts)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -19,17 +18,6 @@ type compareFlags struct {
 	analysisFlags
 	outputs []string
 	failOn  choice
-}
-
-// comparison is all that `compare` reports.
-type comparison struct {
-	result *compare.Result
-	page   *page.Page
-}
-
-var comparisonWriters = writers[comparison]{
-	".json": func(c comparison, w io.Writer) error { return writeJSON(w, c.result) },
-	".md":   func(c comparison, w io.Writer) error { return c.page.WriteMarkdown(w) },
 }
 
 func newCompareCommand() *cobra.Command {
@@ -48,7 +36,8 @@ Each log is a file, a folder, or - for standard input.`,
 		RunE: f.run,
 	}
 	f.register(cmd)
-	cmd.Flags().StringArrayVarP(&f.outputs, "output", "o", nil, "also write a `file`: "+extensions(comparisonWriters)+" (repeatable)")
+	cmd.Flags().StringArrayVarP(&f.outputs, "output", "o", nil,
+		"also write a `file`: "+extensions(report.ComparisonFormats)+" (repeatable)")
 	cmd.Flags().Var(&f.failOn, "fail-on", "exit with 1 if there is one")
 	return cmd
 }
@@ -57,67 +46,46 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	if paths[0] == "-" && paths[1] == "-" {
 		return errors.New("only one of the two logs can be standard input; save the other to a file")
 	}
-	if err := checkOutputs(cmd, f.outputs, comparisonWriters, paths); err != nil {
+	if err := checkOutputs(cmd, f.outputs, report.ComparisonFormats, paths); err != nil {
 		return err
-	}
-	sides, err := f.analyseBoth(cmd, paths)
-	if err != nil {
-		return err
-	}
-	res, err := compare.Logs(cmd.Context(), sides[0], sides[1])
-	if err != nil {
-		return err
-	}
-	for i, side := range sides {
-		res.Warnings = append(res.Warnings, readingWarnings(paths[i]+": ", side.Table)...)
-	}
-	c := comparison{res, report.Comparison(res, sides[0].Table, sides[1].Table)}
-	if err := writeOutputs(f.outputs, comparisonWriters, c); err != nil {
-		return err
-	}
-	if err := printPage(cmd, res, func() *page.Page { return c.page }); err != nil {
-		return err
-	}
-	if f.failOn.value != "" && res.Regression {
-		return fmt.Errorf("%w by --fail-on regression: %s", errGate, report.Regressed(res))
-	}
-	if w, apart := res.Warning(compare.NoOverlap); f.failOn.value != "" && apart {
-		return fmt.Errorf("--fail-on regression cannot judge: %s", w.Message)
-	}
-	return nil
-}
-
-func (f *compareFlags) analyseBoth(cmd *cobra.Command, paths []string) (sides [2]compare.Log, err error) {
-	if f.graphPath == "-" && paths[1] == "-" {
-		return sides, errGraphAndLogFromStdin
 	}
 	read, err := f.readBoth(cmd, paths)
 	if err != nil {
-		return sides, err
+		return err
 	}
-	for i, log := range read {
-		opts, err := f.options(log, read[1-i].Table)
-		if err != nil {
-			return sides, err
-		}
-		res, err := analyse(cmd, log.Table, opts)
-		if err != nil {
-			return sides, fmt.Errorf("%s: %w", paths[i], err)
-		}
-		sides[i] = compare.Log{Table: log.Table, Result: res, Owned: opts.Owned}
+	settings, stop := f.start(cmd)
+	res, err := compare.Run(cmd.Context(), read, [2]string(paths), settings)
+	stop()
+	if err != nil {
+		return err
 	}
-	return sides, nil
+	if err := writeOutputs(f.outputs, report.ComparisonFormats, res); err != nil {
+		return err
+	}
+	err = printPage(cmd, res, func() *page.Page { return report.Comparison(res) })
+	if err != nil || f.failOn.value == "" {
+		return err
+	}
+	tripped, err := res.Gate()
+	if tripped != "" {
+		return fmt.Errorf("%w by --fail-on regression: %s", errGate, tripped)
+	}
+	return err
 }
 
 // readBoth lets a flag or a tolerance name what only one of the logs has, since
 // variables come and go between two runs.
 func (f *compareFlags) readBoth(cmd *cobra.Command, paths []string) (read [2]*derive.Result, err error) {
+	if f.graphPath == "-" && paths[1] == "-" {
+		return read, errGraphAndLogFromStdin
+	}
 	notInFirst := map[string]bool{}
 	f.Unmatched = func(name string, _ error) error {
 		notInFirst[name] = true
 		return nil
 	}
-	if read[0], err = f.read(cmd, paths[:1]); err != nil {
+	read[0], err = f.read(cmd, paths[:1])
+	if err != nil {
 		return read, err
 	}
 	f.Unmatched = func(name string, err error) error {

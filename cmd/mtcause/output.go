@@ -2,23 +2,24 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mtcause/mtcause/internal/render/page"
 )
 
 // printResult prints value as JSON under --format json, and otherwise what text
 // writes. Nothing is printed if either fails. text must pass names and values
-// from the user's files through plain.Line.
+// from the user's files through wording.Line.
 func printResult[T any](cmd *cobra.Command, value T, text func(io.Writer) error) error {
 	var out bytes.Buffer
 	var err error
 	if cmd.Flag("format").Value.String() == "json" {
-		err = writeJSON(&out, value)
+		err = page.WriteJSON(&out, value)
 	} else {
 		err = text(&out)
 	}
@@ -29,11 +30,11 @@ func printResult[T any](cmd *cobra.Command, value T, text func(io.Writer) error)
 	return err
 }
 
-func writeJSON[T any](w io.Writer, value T) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(value)
+// printPage is printResult for a text that is a page.
+func printPage[T any](cmd *cobra.Command, value T, layOut func() *page.Page) error {
+	return printResult(cmd, value, func(w io.Writer) error {
+		return layOut().WriteText(w, page.TerminalOf(cmd.OutOrStdout()))
+	})
 }
 
 // choice is the value of a flag that takes one of a few words.

@@ -47,7 +47,7 @@ type planned interface{ WriteLines(io.Writer) error }
 var planWriters = writers[planned]{
 	".jsonl":  planned.WriteLines,
 	".ndjson": planned.WriteLines,
-	".json":   func(p planned, w io.Writer) error { return writeJSON(w, p) },
+	".json":   func(p planned, w io.Writer) error { return page.WriteJSON(w, p) },
 }
 
 func newPlanCommand() *cobra.Command {

@@ -13,7 +13,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -32,8 +35,10 @@ type Result struct {
 	// Regression is set if any invariant's is.
 	Regression bool `json:"regression"`
 	// Invariants holds those checked in both logs, sorted by name.
-	Invariants []Invariant   `json:"invariants"`
-	Warnings   []rca.Warning `json:"warnings"`
+	Invariants []Invariant  `json:"invariants"`
+	Warnings   warning.List `json:"warnings"`
+	// Tables holds the two logs. Only Run sets it.
+	Tables []*logs.Table `json:"-"`
 }
 
 // Invariant is the change in one invariant's violation rate. Inputs, Use,
@@ -103,17 +108,45 @@ const before, after = 0, 1
 
 type pair [2]Log
 
+// Run analyses the earlier and the later log under the same settings, and compares
+// them. Their names begin the errors and warnings that concern only one.
+func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings analyze.Settings) (*Result, error) {
+	var p pair
+	for side, log := range read {
+		opts, err := settings.Options(log, read[1-side].Table)
+		if err != nil {
+			return nil, err
+		}
+		analysis, err := rca.Analyze(ctx, log.Table, opts)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", names[side], err)
+		}
+		p[side] = Log{Table: log.Table, Result: analysis, Owned: log.Owned}
+	}
+	res, err := Logs(ctx, p[before], p[after])
+	if err != nil {
+		return nil, err
+	}
+	for side, log := range p {
+		res.Tables = append(res.Tables, log.Table)
+		for _, w := range log.Table.Warnings() {
+			res.Warnings.Add(w.Code, nil, "%s: %s", names[side], w.Message)
+		}
+	}
+	return res, nil
+}
+
 // Logs compares the invariants that both logs check. It is an error if there is
 // none.
 func Logs(ctx context.Context, old, now Log) (*Result, error) {
 	p := pair{old, now}
-	res := &Result{Version: 1, Invariants: []Invariant{}, Warnings: []rca.Warning{}}
-	shared, lone := p.invariants()
+	res := &Result{Version: 1, Invariants: []Invariant{}, Warnings: warning.List{}}
+	shared, unshared := p.invariants()
 	if len(shared) == 0 {
 		return nil, fmt.Errorf("the two logs check no invariant in common (%s); compare two runs of the same tests",
-			wording.List(append(lone[before], lone[after]...), "and", 6))
+			wording.List(append(unshared[before], unshared[after]...), "and", 6))
 	}
-	p.warnOfLone(res, lone)
+	p.warnOfUnshared(res, unshared)
 	shift := p.shift(res)
 	for _, invariants := range shared {
 		if err := ctx.Err(); err != nil {
@@ -128,7 +161,7 @@ func Logs(ctx context.Context, old, now Log) (*Result, error) {
 }
 
 // invariants pairs those that both logs check, and names the others.
-func (p pair) invariants() (shared [][2]*rca.Invariant, lone [2][]string) {
+func (p pair) invariants() (shared [][2]*rca.Invariant, unshared [2][]string) {
 	checked := [2]map[string]*rca.Invariant{{}, {}}
 	for side, log := range p {
 		for i := range log.Result.Invariants {
@@ -141,13 +174,13 @@ func (p pair) invariants() (shared [][2]*rca.Invariant, lone [2][]string) {
 		for _, inv := range log.Result.Invariants {
 			switch mine, other := checked[side][inv.Name], checked[1-side][inv.Name]; {
 			case mine != nil && other == nil:
-				lone[side] = append(lone[side], inv.Name)
+				unshared[side] = append(unshared[side], inv.Name)
 			case mine != nil && side == before:
 				shared = append(shared, [2]*rca.Invariant{mine, other})
 			}
 		}
 	}
-	return shared, lone
+	return shared, unshared
 }
 
 func (t *Tally) add(cases float64, event bool) {

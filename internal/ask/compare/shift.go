@@ -85,8 +85,9 @@ func (p pair) shift(res *Result) shift {
 		coded, _ := p.chosen(c.name)
 		s.traits = append(s.traits, trait{codes: coded})
 		if c.overlap < noOverlap {
-			res.warn(NoOverlap, "the logs have almost no value of the factor %s in common, so a change of behaviour cannot be told from it; "+
-				"if it only labels the run, give --ignore %[1]s", c.name)
+			res.Warnings.Add(NoOverlap, []string{c.name},
+				"the logs have almost no value of the factor %s in common, so a change of behaviour cannot be told from it; "+
+					"if it only labels the run, give --ignore %[1]s", c.name)
 		}
 	}
 	inputs, states := p.inputs()
@@ -106,10 +107,9 @@ func (p pair) shift(res *Result) shift {
 			s.traits = append(s.traits, trait{[]string{c.name}, coded})
 		}
 	}
-	if len(replaced) > 0 {
-		res.warn("replaced", "the logs have no state of %s in common; a change of behaviour that names no component may come from there",
-			wording.List(replaced, "or", 6))
-	}
+	res.Warnings.AddIfAny("replaced", replaced,
+		"the logs have no state of %s in common; a change of behaviour that names no component may come from there",
+		wording.List(replaced, "or", mostNamed))
 	return s
 }
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/logs"
-	"github.com/mtcause/mtcause/rca"
 )
 
 // Result is the outcome of Rank. Its JSON form is what
@@ -24,8 +24,8 @@ type Result struct {
 	Cases      int64 `json:"cases"`
 	Violations int64 `json:"violations"`
 	// Executions holds every execution, the most suspicious first.
-	Executions []Execution   `json:"executions"`
-	Warnings   []rca.Warning `json:"warnings"`
+	Executions []Execution  `json:"executions"`
+	Warnings   warning.List `json:"warnings"`
 }
 
 // Execution is what the log shows about one execution.
@@ -50,7 +50,7 @@ type group struct {
 // Rank orders a log's executions by suspicion. A case counts as violated if it
 // violates any invariant.
 func Rank(t *logs.Table) (*Result, error) {
-	res := &Result{Version: 1, Warnings: []rca.Warning{}}
+	res := &Result{Version: 1, Warnings: warning.From(t.Warnings())}
 	groups := res.count(t)
 	if len(groups) == 0 {
 		return nil, errors.New(`no checked case names its executions; list their ids under "executions" in a case line, or give "execution" in event lines`)
@@ -76,8 +76,8 @@ func Rank(t *logs.Table) (*Result, error) {
 		memberships += len(g.members)
 	}
 	if memberships == len(res.Executions) && memberships > len(groups) {
-		res.Warnings = append(res.Warnings, rca.Warning{Code: "not-shared", Message: "no execution is compared with different partners, so the log cannot say " +
-			"which of a violated case's executions is wrong; reuse each execution in several cases, under an id that names that one run"})
+		res.Warnings.Add("not-shared", nil, "no execution is compared with different partners, so the log cannot say "+
+			"which of a violated case's executions is wrong; reuse each execution in several cases, under an id that names that one run")
 	}
 	return res, nil
 }

@@ -57,11 +57,17 @@ const (
 	Bars
 )
 
+// BarColumn is a column of bars, which has no title.
+var BarColumn = Column{Style: Bars}
+
 // Left is a column of words.
 func Left(title string) Column { return Column{title, Words} }
 
 // Right is a column of numbers.
 func Right(title string) Column { return Column{title, Numbers} }
+
+// NewTable returns a table with no rows yet.
+func NewTable(columns ...Column) Table { return Table{Columns: columns} }
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }

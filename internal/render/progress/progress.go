@@ -63,6 +63,9 @@ func (m *Meter) Set(done, total int64) {
 	m.total.Store(total)
 }
 
+// SetSteps is Set in the form that rca.Options takes.
+func (m *Meter) SetSteps(done, total int) { m.Set(int64(done), int64(total)) }
+
 // Add records n more finished steps.
 func (m *Meter) Add(n int64) { m.done.Add(n) }
 

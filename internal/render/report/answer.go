@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -12,11 +13,28 @@ import (
 // answer is what a reader must know first: one sentence, and what qualifies it.
 type answer struct {
 	Lead string
-	More []string
+	More []sentence
 }
 
+type sentence struct {
+	Text string
+	// Caution marks a reason to doubt the answer, which the web page and the picture stress.
+	Caution bool
+}
+
+func newAnswer(lead string, more ...string) answer {
+	a := answer{Lead: lead}
+	for _, text := range more {
+		a.add("%s", text)
+	}
+	return a
+}
+
+// notCleared holds the statuses of a lead.
+var notCleared = []rca.Status{rca.Suspect, rca.Unclear, rca.Unassessable}
+
 func (a *answer) add(format string, args ...any) {
-	a.More = append(a.More, fmt.Sprintf(format, args...))
+	a.More = append(a.More, sentence{Text: fmt.Sprintf(format, args...)})
 }
 
 // tally completes "mirror: …".
@@ -36,7 +54,7 @@ func tally(inv *rca.Invariant) string {
 }
 
 // answerFor says what to do about a violated invariant.
-func answerFor(res *rca.Result, inv *rca.Invariant) answer {
+func answerFor(res *analyze.Result, inv *rca.Invariant) answer {
 	if c := firstFix(inv); c != nil {
 		a := advice(inv, c)
 		a.tradeOff(res, c.Component)
@@ -45,17 +63,17 @@ func answerFor(res *rca.Result, inv *rca.Invariant) answer {
 	}
 	switch {
 	case inv.Checked == 1:
-		return answer{"One case cannot show a cause.",
-			[]string{"Log more cases, among them some in which the invariant holds."}}
+		return newAnswer("One case cannot show a cause.",
+			"Log more cases, among them some in which the invariant holds.")
 	case inv.Violations == inv.Checked:
 		return alwaysViolated(res)
 	case len(inv.Ranking) == 0:
 		return answer{"The log names no component, so none can be blamed.", factorHint(inv)}
-	case len(having(inv, rca.Unclear)) > 0:
+	case len(analyze.Having(inv, rca.Unclear)) > 0:
 		return lead(res, inv)
 	}
 	a := answer{"No component that varies in this log accounts for a tenth of them.", factorHint(inv)}
-	if fixed := having(inv, rca.Unassessable); len(fixed) > 0 {
+	if fixed := analyze.Having(inv, rca.Unassessable); len(fixed) > 0 {
 		a.add("The cause may be in what never varied (%s), or in something that is not logged.", wording.List(names(fixed), "or", 3))
 	} else if len(a.More) == 0 {
 		a.add("They are random, or come from many small effects or from something that is not logged.")
@@ -63,9 +81,9 @@ func answerFor(res *rca.Result, inv *rca.Invariant) answer {
 	return a
 }
 
-func alwaysViolated(res *rca.Result) answer {
-	a := answer{"Every case is violated, so the log cannot show a cause.",
-		[]string{"Check the invariant itself and how its verdicts were read. If both are right, add cases in which it holds."}}
+func alwaysViolated(res *analyze.Result) answer {
+	a := newAnswer("Every case is violated, so the log cannot show a cause.",
+		"Check the invariant itself and how its verdicts were read. If both are right, add cases in which it holds.")
 	var constant []string
 	for _, o := range res.Ranking {
 		if o.Rank == 1 && o.Status == rca.Unassessable {
@@ -83,7 +101,7 @@ func firstFix(inv *rca.Invariant) *rca.Component {
 	if len(inv.FixOrder) > 0 {
 		return componentOf(inv, inv.FixOrder[0].Component)
 	}
-	if suspects := having(inv, rca.Suspect); len(suspects) > 0 {
+	if suspects := analyze.Having(inv, rca.Suspect); len(suspects) > 0 {
 		return suspects[0]
 	}
 	return nil
@@ -102,8 +120,8 @@ func fixFirst(name string, sameAs []string, protective bool, effect string) answ
 
 func advice(inv *rca.Invariant, c *rca.Component) answer {
 	a := fixFirst(c.Component, c.SameAs, c.Protective, gain(inv, c))
-	if isVariant(c.Baseline) && c.BaselineBy == nil {
-		a.add(asVariant, c.Component, *c.Baseline)
+	if best := bestVariant(c); best != "" {
+		a.add(asVariant, c.Component, best)
 	}
 	if top := &inv.Ranking[0]; top.Rank < c.Rank && top.Status == rca.Suspect {
 		if value(top.FixAlone) > value(c.FixAlone)+0.5/float64(inv.Checked) {
@@ -130,7 +148,7 @@ func verb(protective bool) string {
 
 // gain says what repairing c alone would do.
 func gain(inv *rca.Invariant, c *rca.Component) string {
-	n := int64(math.Round(cases(inv, value(c.FixAlone))))
+	n := int64(math.Round(analyze.InViolations(inv, value(c.FixAlone))))
 	if n <= 0 {
 		return "it is to blame, though that alone would remove no violations"
 	}
@@ -142,8 +160,8 @@ func gain(inv *rca.Invariant, c *rca.Component) string {
 }
 
 func compared(inv *rca.Invariant, c, with *rca.Component) string {
-	n := wording.Rounded(cases(inv, value(c.FixAlone)))
-	if n == wording.Rounded(cases(inv, value(with.FixAlone))) {
+	n := gainAlone(inv, c)
+	if n == gainAlone(inv, with) {
 		return "no more"
 	}
 	return "only about " + n
@@ -164,12 +182,12 @@ func onlyEnded(inv *rca.Invariant, name string) bool {
 }
 
 // lead is the answer when the log orders the components but convicts none.
-func lead(res *rca.Result, inv *rca.Invariant) answer {
-	open := leads(inv)
+func lead(res *analyze.Result, inv *rca.Invariant) answer {
+	open := analyze.Having(inv, notCleared...)
 	if c := open[0]; len(c.SameAs) > 0 && value(c.Influence) > 0 && value(c.FixAloneInterval)[0] > 0 {
 		either := wording.List(append([]string{c.Component}, c.SameAs...), "or", 3)
-		return answer{"The cause is " + either + ": with the right one fixed, " + gain(inv, c) + ".",
-			[]string{"Too few cases tell them apart, so none is a suspect yet: run them separately to see which it is."}}
+		return newAnswer("The cause is "+either+": with the right one fixed, "+gain(inv, c)+".",
+			"Too few cases tell them apart, so none is a suspect yet: run them separately to see which it is.")
 	}
 	if len(inv.Factors) > 0 && inv.Factors[0].Effect > inv.Rate/3 {
 		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ", not to a component.", factorHint(inv)}
@@ -189,32 +207,24 @@ func bestLead(best []string, among int) answer {
 	const unsure = "the log cannot tell which component is to blame."
 	switch {
 	case len(best) == 1:
-		return answer{"No suspect yet. The best lead is " + best[0] + ".", []string{"That is only a lead: " + unsure}}
+		return newAnswer("No suspect yet. The best lead is "+best[0]+".", "That is only a lead: "+unsure)
 	case len(best) < among && len(best) <= 3:
-		return answer{"No suspect yet. The best leads are " + wording.List(best, "and", 3) + ".", []string{"Each is only a lead: " + unsure}}
+		return newAnswer("No suspect yet. The best leads are "+wording.List(best, "and", 3)+".", "Each is only a lead: "+unsure)
 	}
 	return answer{Lead: "No suspect: " + unsure}
 }
 
-// leads lists the components that are not cleared, best first.
-func leads(inv *rca.Invariant) []*rca.Component {
-	var list []*rca.Component
-	for i := range inv.Ranking {
-		if inv.Ranking[i].Status != rca.Cleared {
-			list = append(list, &inv.Ranking[i])
-		}
-	}
-	return list
-}
-
-func factorHint(inv *rca.Invariant) []string {
+// factorHint says what the strongest factor accounts for, if there is one.
+func factorHint(inv *rca.Invariant) []sentence {
 	if len(inv.Factors) == 0 {
 		return nil
 	}
 	f := inv.Factors[0]
-	n := wording.Rounded(cases(inv, f.Effect))
+	n := violations(inv, f.Effect)
+	text := fmt.Sprintf("About %s of the violations would go away if %s were always %s.", n, f.Factor, f.Best)
 	if f.Factor == "time" && f.Best.States == nil {
-		return []string{fmt.Sprintf("The rate changed over time, which accounts for about %s of the violations: it is lowest when time is %s. Look at what changed then.", n, f.Best)}
+		text = fmt.Sprintf("The rate changed over time, which accounts for about %s of the violations: "+
+			"it is lowest when time is %s. Look at what changed then.", n, f.Best)
 	}
-	return []string{fmt.Sprintf("About %s of the violations would go away if %s were always %s.", n, f.Factor, f.Best)}
+	return []sentence{{Text: text}}
 }

@@ -21,8 +21,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/atomicfile"
-	"github.com/mtcause/mtcause/rca"
 )
 
 // startBrowser finds Chromium in $CHROMIUM or on the PATH.
@@ -63,7 +63,7 @@ type tab struct {
 
 // openReport fails the test if the page ever writes to the console, throws, opens
 // a dialog or asks for anything but itself.
-func openReport(t *testing.T, browser context.Context, res *rca.Result, scripts bool) tab {
+func openReport(t *testing.T, browser context.Context, res *analyze.Result, scripts bool) tab {
 	path := filepath.Join(t.TempDir(), "report.html")
 	if err := atomicfile.Write(path, Report{Result: res, Sources: []string{markup}}.WriteHTML); err != nil {
 		t.Fatal(err)

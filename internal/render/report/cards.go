@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/picture"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -44,7 +45,7 @@ func (c *card) Lines() []string {
 	lines := c.detailed
 	for _, status := range []rca.Status{rca.Suspect, rca.Unclear, rca.Cleared, rca.Unassessable} {
 		if list := c.others[status]; len(list) > 0 {
-			lines = append(lines, wording.List(list, "and", short.leads)+": "+statusWords(status)+".")
+			lines = append(lines, wording.List(list, "and", short.leads)+": "+picture.StatusLabel(status)+".")
 		}
 	}
 	return lines
@@ -54,7 +55,7 @@ func (c *card) Lines() []string {
 // with a remark.
 func (f finding) verdictOn(c *rca.Component) string {
 	if c.Status != rca.Suspect {
-		return statusWords(c.Status) + "; " + f.Remark(c) + "."
+		return picture.StatusLabel(c.Status) + "; " + f.Remark(c) + "."
 	}
 	s := wholePercent(value(c.Share)) + " of the blame"
 	if c.BlamedFor != "" {

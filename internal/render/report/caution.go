@@ -1,66 +1,79 @@
 package report
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
 
-const cautionWord = "Caution:"
+// scope says which answers a warning puts in doubt.
+type scope uint8
 
-func isCaution(sentence string) bool { return strings.HasPrefix(sentence, cautionWord) }
+const (
+	// subjectsOnly are those for the warning's invariant that name one of its subjects.
+	subjectsOnly scope = iota
+	wholeInvariant
+	wholeLog
+)
 
 // doubts holds the warnings that put an answer itself in doubt, each with a
-// short form. A personal one concerns only the components that it names.
+// short form.
 var doubts = []struct {
-	code     string
-	personal bool
-	short    string
+	code  string
+	scope scope
+	short string
 }{
-	{"unknown-order", true, "its failures may be inherited from another component"},
-	{"only-inherits", true, "switching it off would only hide failures that begin before it"},
-	{"unidentifiable", true, "a hidden cause may be behind its effect"},
-	{"look-alike", true, "too few cases tell it from another component"},
-	{"confounded", true, "the log cannot tell its effect from another's"},
-	{"inputs-differ", true, "it may only have got the harder inputs"},
-	{"cross-check", true, "a plain comparison does not bear the figure out"},
-	{"held-out", false, "the model predicts held-out cases poorly"},
-	{"rate-mismatch", false, "the model does not match the observed rate"},
-	{"graph-rejected", false, "the log contradicts the graph"},
+	{"unknown-order", subjectsOnly, "its failures may be inherited from another component"},
+	{"only-inherits", subjectsOnly, "switching it off would only hide failures that begin before it"},
+	{"unidentifiable", subjectsOnly, "a hidden cause may be behind its effect"},
+	{"look-alike", subjectsOnly, "too few cases tell it from another component"},
+	{"confounded", subjectsOnly, "the log cannot tell its effect from another's"},
+	{"inputs-differ", subjectsOnly, "it may only have got the harder inputs"},
+	{"cross-check", subjectsOnly, "a plain comparison does not bear the figure out"},
+	{"held-out", wholeInvariant, "the model predicts held-out cases poorly"},
+	{"rate-mismatch", wholeInvariant, "the model does not match the observed rate"},
+	{warning.GraphRejected, wholeLog, "the log contradicts the graph"},
 }
 
 // caution repeats the doubts about naming a component for some invariants, so
 // that one who reads only the answer meets them.
-func (a *answer) caution(warnings []rca.Warning, component string, invariants ...string) {
+func (a *answer) caution(warnings warning.List, component string, invariants ...string) {
 	var found []string
 	for _, d := range doubts {
-		concerns := func(w rca.Warning) bool {
-			return w.Code == d.code && (w.Code == "graph-rejected" || slices.ContainsFunc(invariants, func(name string) bool {
-				message, own := strings.CutPrefix(w.Message, name+": ")
-				return own && (!d.personal || strings.Contains(message, component))
-			}))
+		concerns := func(w warning.Warning) bool {
+			switch {
+			case w.Code != d.code:
+				return false
+			case d.scope == wholeLog:
+				return true
+			case d.scope == subjectsOnly && !slices.Contains(w.Subjects, component):
+				return false
+			}
+			return slices.Contains(invariants, w.Invariant)
 		}
 		if slices.ContainsFunc(warnings, concerns) {
 			found = append(found, d.short)
 		}
 	}
 	if len(found) > 0 {
-		a.More = append(a.More, cautionSentence(found))
+		a.More = append(a.More, sentence{Text: cautionSentence(found), Caution: true})
 	}
 }
 
 func cautionSentence(doubts []string) string {
-	return cautionWord + " " + wording.List(doubts, "and", len(doubts)) + "; see the warnings."
+	return "Caution: " + wording.List(doubts, "and", len(doubts)) + "; see the warnings."
 }
 
 // tradeOff adds a caution, and reports whether it did, if some invariants blame a
 // component for running and others for being skipped.
-func (a *answer) tradeOff(res *rca.Result, component string) bool {
+func (a *answer) tradeOff(res *analyze.Result, component string) bool {
 	var running, skipped []string
-	for _, inv := range violated(res) {
+	for _, inv := range res.Violated() {
 		switch c := componentOf(inv, component); {
 		case c == nil || c.Status != rca.Suspect:
 		case c.Protective:
@@ -72,7 +85,8 @@ func (a *answer) tradeOff(res *rca.Result, component string) bool {
 	if len(running) == 0 || len(skipped) == 0 {
 		return false
 	}
-	a.add("%s running %s harms %s, and skipping it harms %s, so mend it rather than switch it.",
-		cautionWord, component, wording.List(running, "and", 3), wording.List(skipped, "and", 3))
+	text := fmt.Sprintf("Caution: running %s harms %s, and skipping it harms %s, so mend it rather than switch it.",
+		component, wording.List(running, "and", 3), wording.List(skipped, "and", 3))
+	a.More = append(a.More, sentence{Text: text, Caution: true})
 	return true
 }

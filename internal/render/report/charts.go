@@ -6,8 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
-	"github.com/mtcause/mtcause/internal/render/draw"
+	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/picture"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -41,8 +43,6 @@ type bar struct {
 	Range, Gain, GainRange, Best, Remark string
 }
 
-func (p panel) Tally() string { return p.tally() }
-
 // Bars draws each row's share and its interval on one axis.
 func (p panel) Bars() []bar {
 	var scale axis
@@ -59,11 +59,9 @@ func (p panel) Bars() []bar {
 			b.Range = between(100*max(-1, iv[0]/p.Rate), 100*min(1, iv[1]/p.Rate)) + "%"
 		}
 		if c.Status == rca.Suspect {
-			b.Gain = wording.Rounded(cases(p.Invariant, value(c.FixAlone)))
+			b.Gain = gainAlone(p.Invariant, c)
 			b.GainRange = optional(c.FixAloneInterval, func(iv rca.Interval) string { return span(p.Invariant, iv) })
-			if isVariant(c.Baseline) && c.BaselineBy == nil {
-				b.Best = *c.Baseline
-			}
+			b.Best = bestVariant(c)
 		}
 		bars = append(bars, b)
 	}
@@ -77,12 +75,12 @@ type overallBar struct {
 	Share, Gain, Where string
 }
 
-func overallBars(res *rca.Result, broken []*rca.Invariant) (bars []overallBar, more int) {
-	if !contrasts(broken) {
+func overallBars(res *analyze.Result, violated []*rca.Invariant) (bars []overallBar, more int) {
+	if !analyze.AnyVaried(violated) {
 		return nil, 0
 	}
-	rows, more := first(overallRows(res), long.leads)
-	total, where, gains := float64(totalViolations(res)), suspectIn(broken), fixAlone(res, broken)
+	rows, more := first(res.Candidates(), long.leads)
+	total, where, gains := float64(res.Violations()), analyze.SuspectIn(violated), fixAlone(res, violated)
 	for _, o := range rows {
 		b := overallBar{Overall: o, Where: wording.List(where[o.Component], "and", 3)}
 		if n := value(o.Violations); o.Status == rca.Suspect {
@@ -147,15 +145,10 @@ func (p panel) ConditionRows() ([]conditionRow, error) {
 
 func (p panel) MoreConditions() int { return max(0, len(p.Conditions)-long.conditions) }
 
-func (p panel) FactorTable() *Section {
-	if len(p.Factors) == 0 {
-		return nil
-	}
-	return &Section{Table: p.factorTable(long)}
-}
+func (p panel) FactorTable() page.Table { return p.factorTable(long) }
 
 // Confounded reports whether a component's raw difference misleads.
-func (p panel) Confounded(c *rca.Component) bool { return confounded(p.Invariant, c) }
+func (p panel) Confounded(c *rca.Component) bool { return analyze.Confounded(p.Invariant, c) }
 
 func (p panel) CrossChecks() []*rca.Component { return p.crossChecked(max(len(p.Rows), long.leads)) }
 
@@ -174,9 +167,9 @@ type heatCell struct {
 
 // heatMap has rows for the suspects of the given invariants and, while they are
 // few, for other components.
-func heatMap(res *rca.Result, invariants []*rca.Invariant) []heatRow {
+func heatMap(res *analyze.Result, invariants []*rca.Invariant) []heatRow {
 	var suspects, others []heatRow
-	where := suspectIn(invariants)
+	where := analyze.SuspectIn(invariants)
 	for _, o := range res.Ranking {
 		if len(where[o.Component]) > 0 {
 			suspects = append(suspects, heatRow{Component: o.Component})
@@ -197,7 +190,7 @@ func newHeatCell(invariant string, c rca.Component) heatCell {
 	cell := heatCell{Invariant: invariant, Status: c.Status}
 	switch c.Status {
 	case rca.Suspect:
-		cell.Text, cell.Shade = wholePercent(value(c.Share)), 1+draw.Shade(value(c.Share))
+		cell.Text, cell.Shade = wholePercent(value(c.Share)), 1+picture.Shade(value(c.Share))
 	case rca.Unclear:
 		cell.Text = "?"
 	case rca.Cleared:

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -29,26 +29,26 @@ type finding struct {
 
 func (r Report) finding(inv *rca.Invariant, lim limits) finding {
 	f := finding{Invariant: inv, words: r.words(), Answer: answerFor(r.Result, inv), Steps: usefulSteps(inv)}
-	if c := r.Composite; c != nil && c.Invariant == inv.Name {
+	if c := r.Result.Composite; c != nil && c.Name == inv.Name {
 		// Its parts' own breaks may not explain it, so the ranking shows only the rest.
 		if firstFix(inv) == nil {
-			f.Answer = answer{Lead: c.Answer}
+			f.Answer = answer{Lead: compositeAnswer(c)}
 			return f
 		}
-		f.Answer.add("%s", c.Answer)
+		f.Answer.add("%s", compositeAnswer(c))
 	}
 	if inv.Violations == inv.Checked && firstFix(inv) == nil {
 		return f
 	}
-	candidates, limit := having(inv, rca.Suspect), lim.rows
-	if len(candidates) == 0 && len(having(inv, rca.Unclear)) > 0 {
-		candidates, limit, f.OnlyLeads = leads(inv), lim.leads, true
+	candidates, limit := analyze.Having(inv, rca.Suspect), lim.rows
+	if len(candidates) == 0 && len(analyze.Having(inv, rca.Unclear)) > 0 {
+		candidates, limit, f.OnlyLeads = analyze.Having(inv, notCleared...), lim.leads, true
 	}
 	f.Rows, _ = first(candidates, limit)
 	if !f.OnlyLeads && len(f.Rows) > 0 {
 		f.noteSuspects(lim)
-		misleading := slices.DeleteFunc(having(inv, rca.Cleared), func(c *rca.Component) bool { return f.Remark(c) == "" })
-		others, _ := first(append(having(inv, rca.Unclear), misleading...), max(0, lim.context-len(f.Rows)))
+		misleading := slices.DeleteFunc(analyze.Having(inv, rca.Cleared), func(c *rca.Component) bool { return f.Remark(c) == "" })
+		others, _ := first(append(analyze.Having(inv, rca.Unclear), misleading...), max(0, lim.context-len(f.Rows)))
 		f.Rows = append(f.Rows, others...)
 	}
 	f.noteOthers(lim)
@@ -67,11 +67,11 @@ func usefulSteps(inv *rca.Invariant) []rca.Step {
 // left is the number of violations after a step of the fix order. The first is
 // counted down from the log's own total, so that it agrees with the answer.
 func (f finding) left(step int) float64 {
-	afterFirst := max(0, float64(f.Violations)-math.Round(cases(f.Invariant, f.ModelRate-f.Steps[0].Left)))
+	afterFirst := max(0, float64(f.Violations)-math.Round(analyze.InViolations(f.Invariant, f.ModelRate-f.Steps[0].Left)))
 	if step == 0 {
 		return afterFirst
 	}
-	return min(afterFirst, math.Round(cases(f.Invariant, f.Steps[step].Left)))
+	return min(afterFirst, math.Round(analyze.InViolations(f.Invariant, f.Steps[step].Left)))
 }
 
 // Place is a component's rank among the rows alone.
@@ -91,21 +91,10 @@ func (f finding) Evidence(c *rca.Component) string {
 		return "no difference"
 	}
 	s := wording.Points(d.Raw) + " points when " + f.words.contrasted(c)
-	if confounded(f.Invariant, c) {
+	if analyze.Confounded(f.Invariant, c) {
 		s += ", but " + wording.Points(*d.Adjusted) + " allowing for " + *d.Confounder
 	}
 	return s
-}
-
-// confounded reports whether a confounder changes the picture: of the raw and
-// the adjusted difference, one is worth noticing and over twice the other.
-func confounded(inv *rca.Invariant, c *rca.Component) bool {
-	d := c.Difference
-	if d == nil || d.Confounder == nil || d.Adjusted == nil {
-		return false
-	}
-	larger := max(d.Raw, *d.Adjusted)
-	return larger > inv.Rate/4 && min(d.Raw, *d.Adjusted) < larger/2
 }
 
 // Remark says why a component that is no suspect has its status.
@@ -114,7 +103,7 @@ func (f finding) Remark(c *rca.Component) string {
 	switch {
 	case c.Status == rca.Unclear && c.MoreCases != nil:
 		return "needs about " + wording.Count(*c.MoreCases) + " more cases"
-	case c.Status == rca.Cleared && confounded(f.Invariant, c) && d.Raw > *d.Adjusted:
+	case c.Status == rca.Cleared && analyze.Confounded(f.Invariant, c) && d.Raw > *d.Adjusted:
 		return "looks guilty only because of " + *d.Confounder + ": " + rawAndAdjusted(d)
 	}
 	return ""
@@ -140,19 +129,15 @@ func rate(cond rca.Condition) float64 {
 	return float64(cond.Violations) / float64(max(1, cond.Cases))
 }
 
-// cases turns a fraction of the checked cases into violations.
-func cases(inv *rca.Invariant, fraction float64) float64 {
-	return min(fraction*float64(inv.Checked), float64(inv.Violations))
-}
-
 // span words an interval in violations.
 func span(inv *rca.Invariant, iv rca.Interval) string {
-	return between(cases(inv, iv[0]), cases(inv, iv[1]))
+	return between(analyze.InViolations(inv, iv[0]), analyze.InViolations(inv, iv[1]))
 }
 
 func between(from, to float64) string {
 	low, high := wording.Rounded(from), wording.Rounded(to)
-	if strings.HasPrefix(low, "-") {
+	if math.Round(from) < 0 {
+		// A dash would be read as a minus sign.
 		return low + " to " + high
 	}
 	return low + "–" + high
@@ -198,7 +183,7 @@ func (f finding) crossChecked(limit int) []*rca.Component {
 		case c.Difference == nil:
 		case shown[c]:
 			rows = append(rows, c)
-		case confounded(f.Invariant, c):
+		case analyze.Confounded(f.Invariant, c):
 			distorted = append(distorted, c)
 		default:
 			rest = append(rest, c)
@@ -206,4 +191,22 @@ func (f finding) crossChecked(limit int) []*rca.Component {
 	}
 	list, _ := first(slices.Concat(rows, distorted, rest), limit)
 	return list
+}
+
+// violations words a fraction of the checked cases as a number of violations.
+func violations(inv *rca.Invariant, fraction float64) string {
+	return wording.Rounded(analyze.InViolations(inv, fraction))
+}
+
+// gainAlone words the number of violations that fixing only c would remove.
+func gainAlone(inv *rca.Invariant, c *rca.Component) string {
+	return violations(inv, value(c.FixAlone))
+}
+
+// bestVariant is c's baseline if that is one variant for all cases, and otherwise "".
+func bestVariant(c *rca.Component) string {
+	if isVariant(c.Baseline) && c.BaselineBy == nil {
+		return *c.Baseline
+	}
+	return ""
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -51,7 +53,7 @@ func graphOf(t testing.TB, ends ...string) *dag.Graph {
 
 // pipeline is the result for a small image pipeline, whose worst component has
 // the given name.
-func pipeline(t testing.TB, style string) *rca.Result {
+func pipeline(t testing.TB, style string) *analyze.Result {
 	detect := suspect(1, "detect", 0.15, 0.14, 0.2, "failing")
 	detect.Baseline, detect.FailsWhen = new("ok"), []rca.Condition{when(600, 300, "lighting", "dark")}
 	denoise := bystander(3, "denoise", rca.Cleared)
@@ -62,7 +64,7 @@ func pipeline(t testing.TB, style string) *rca.Result {
 	overall := func(rank int, name string, n float64) rca.Overall {
 		return rca.Overall{Rank: rank, Component: name, Violations: &n, Status: rca.Suspect, Baseline: new("skipped")}
 	}
-	return &rca.Result{
+	res := &rca.Result{
 		Version: 1, Cases: 2000, Verdicts: `Verdicts: "fail" is violated and "pass" is held.`,
 		Ranking: []rca.Overall{overall(1, style, 374), overall(2, "detect", 300), overall(3, "cartoon", 173), overall(3, "glasses", 173),
 			overall(5, "segment", 80), {Rank: 6, Component: "denoise", Violations: new(0.0), Status: rca.Cleared}},
@@ -81,14 +83,15 @@ func pipeline(t testing.TB, style string) *rca.Result {
 			FixOrder:   []rca.Step{{Component: style, Left: 0.2}, {Component: "cartoon", Left: 0}},
 			Conditions: []rca.Condition{when(1000, 520, style, "ok"), when(500, 420, "cartoon", "ok", "glasses", "ok")},
 		}},
-		Warnings: []rca.Warning{{Code: "thin", Message: style + " was seldom skipped on dark photos; add such cases"}},
 		Graph: graphOf(t, "lighting", "detect", "lighting", "denoise", "detect", "segment", "segment", "brightness",
 			style, "mirror", "cartoon", "mirror", "glasses", "mirror"),
 	}
+	warnings := warning.List{{Code: "thin", Message: style + " was seldom skipped on dark photos; add such cases"}}
+	return &analyze.Result{Result: res, Warnings: warnings}
 }
 
 // crowd is a result in which invariant i has the suspects 2i and 2i+1.
-func crowd(t testing.TB, components, invariants int) *rca.Result {
+func crowd(t testing.TB, components, invariants int) *analyze.Result {
 	res := &rca.Result{Version: 1, Cases: 1000, Graph: dag.New()}
 	for c := range components {
 		o := rca.Overall{Rank: c + 1, Component: fmt.Sprintf("part%d", c), Violations: new(0.0), Status: rca.Cleared}
@@ -115,7 +118,7 @@ func crowd(t testing.TB, components, invariants int) *rca.Result {
 		}
 		res.Invariants = append(res.Invariants, inv)
 	}
-	return res
+	return &analyze.Result{Result: res}
 }
 
 func textOf(t *testing.T, p *page.Page) string {

@@ -10,9 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
-	"github.com/mtcause/mtcause/rca"
+	"github.com/mtcause/mtcause/internal/render/picture"
 )
 
 var (
@@ -42,7 +44,7 @@ type webPage struct {
 	Unviolated []string
 	SVG        template.HTML
 	Heat       []heatRow
-	Warnings   []rca.Warning
+	Warnings   warning.List
 	MoreWarned int
 
 	Style      template.CSS
@@ -55,7 +57,7 @@ type webPage struct {
 
 // WriteHTML writes one self-contained page.
 func (r Report) WriteHTML(w io.Writer) error {
-	broken := violated(r.Result)
+	violated := r.Result.Violated()
 	hash := sha256.Sum256([]byte(pageScript))
 	p := &webPage{
 		Report: r, Answer: overallAnswer(r.Result), Summary: summary(r.Result), Unviolated: unviolated(r.Result, long),
@@ -63,14 +65,14 @@ func (r Report) WriteHTML(w io.Writer) error {
 		anchors: map[string]string{},
 	}
 	p.Warnings, p.MoreWarned = first(variedFirst(r.Result.Warnings), long.warnings)
-	detailed, _ := first(broken, long.detailed)
+	detailed, _ := first(violated, long.detailed)
 	for i, inv := range detailed {
 		p.Panels = append(p.Panels, panel{finding: r.finding(inv, long), ID: "invariant-" + strconv.Itoa(i), Extra: i >= shownAtOnce})
 	}
-	others, more := first(broken[len(detailed):], long.listed)
+	others, more := first(violated[len(detailed):], long.listed)
 	p.Others, p.MoreOthers = invariantTable(others), more
-	if len(broken) > 1 {
-		p.Overall, p.MoreRanked = overallBars(r.Result, broken)
+	if len(violated) > 1 {
+		p.Overall, p.MoreRanked = overallBars(r.Result, violated)
 		p.Heat = heatMap(r.Result, detailed)
 	}
 	if err := p.drawGraph(); err != nil {
@@ -87,13 +89,12 @@ func (p *webPage) drawGraph() error {
 	if len(p.Panels) == 0 {
 		return nil
 	}
-	picture := p.Picture()
-	picture.Title = ""
-	for _, n := range picture.Nodes {
+	graph := picture.New(p.Result, "", false)
+	for _, n := range graph.Nodes {
 		p.link(n.Name)
 	}
 	var svg strings.Builder
-	err := picture.WriteSVG(&svg)
+	err := graph.WriteSVG(&svg)
 	p.SVG = template.HTML(svg.String())
 	return err
 }
@@ -109,12 +110,14 @@ func (p *webPage) functions() template.FuncMap {
 		"degree":     degree,
 		"describe":   p.words().condition,
 		"rate":       rate,
-		"status":     statusWords,
+		"status":     picture.StatusLabel,
 		"contrasted": p.words().contrasted,
 		"adjustment": adjustment,
-		"isCaution":  isCaution,
 		"numeric":    func(c page.Column) bool { return c.Style == page.Numbers },
 		"list":       func(items []string) string { return wording.Line(strings.Join(items, ", ")) },
+
+		"compositeHeading": compositeHeading,
+		"compositeTable":   compositeTable,
 	}
 }
 
@@ -140,9 +143,9 @@ func (p *webPage) link(name string) link {
 	return link{wording.Line(name), p.anchors[name]}
 }
 
-func summary(res *rca.Result) string {
+func summary(res *analyze.Result) string {
 	return strings.Join([]string{
-		wording.Counted(totalViolations(res), "violation") + " in " + wording.Counted(res.Cases, "case"),
+		wording.Counted(res.Violations(), "violation") + " in " + wording.Counted(res.Cases, "case"),
 		wording.Counted(len(res.Ranking), "component"),
 		wording.Counted(len(res.Invariants), "invariant"),
 	}, " · ")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -14,7 +15,7 @@ func (f *finding) note(format string, args ...any) {
 }
 
 func (f *finding) noteSuspects(lim limits) {
-	if n := cases(f.Invariant, f.Background); n >= 0.5 {
+	if n := analyze.InViolations(f.Invariant, f.Background); n >= 0.5 {
 		f.note("no component's fault: about %s (%s) would be left with every component fixed",
 			wording.Rounded(n), wording.Percent(min(1, f.Background/f.Rate), 0))
 	}
@@ -32,7 +33,7 @@ func (f *finding) noteSuspects(lim limits) {
 		if when := f.words.failsWhen(c); when != "" {
 			f.note("%s fails by itself %s", c.Component, when)
 		}
-		if d := c.Difference; confounded(f.Invariant, c) {
+		if d := c.Difference; analyze.Confounded(f.Invariant, c) {
 			f.note("%s distorts the plain comparison for %s: %s", *d.Confounder, c.Component, rawAndAdjusted(d))
 		}
 	}
@@ -41,7 +42,7 @@ func (f *finding) noteSuspects(lim limits) {
 // noteOthers lists, by status, the components that have no row.
 func (f *finding) noteOthers(lim limits) {
 	others := func(status rca.Status) []*rca.Component {
-		return slices.DeleteFunc(having(f.Invariant, status), func(c *rca.Component) bool { return slices.Contains(f.Rows, c) })
+		return slices.DeleteFunc(analyze.Having(f.Invariant, status), func(c *rca.Component) bool { return slices.Contains(f.Rows, c) })
 	}
 	list := func(label string, components []*rca.Component, tail string) {
 		if len(components) > 0 {

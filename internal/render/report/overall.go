@@ -5,27 +5,29 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/rca"
 )
 
 // overallAnswer is the answer over all invariants.
-func overallAnswer(res *rca.Result) answer {
-	broken := violated(res)
-	switch len(broken) {
+func overallAnswer(res *analyze.Result) answer {
+	violated := res.Violated()
+	switch len(violated) {
 	case 0:
 		return noViolation(res)
 	case 1:
-		return answerFor(res, broken[0])
+		return answerFor(res, violated[0])
 	}
 	var a answer
-	if len(Suspects(res)) == 0 {
-		a = overallLead(res, broken, totalViolations(res))
+	if len(res.Suspects()) == 0 {
+		a = overallLead(res, violated, res.Violations())
 	} else {
-		a = overallAdvice(res, broken)
+		a = overallAdvice(res, violated)
 	}
 	// A trade-off nets out in the total, so the ranking would hide it.
-	for _, inv := range broken {
+	for _, inv := range violated {
 		if c := firstFix(inv); c != nil && a.tradeOff(res, c.Component) {
 			break
 		}
@@ -46,7 +48,7 @@ type repair struct {
 	invariants []string
 }
 
-func repairs(res *rca.Result, broken []*rca.Invariant) []*repair {
+func repairs(res *analyze.Result, violated []*rca.Invariant) []*repair {
 	var list []*repair
 	byName := map[string]*repair{}
 	for _, o := range res.Ranking {
@@ -55,12 +57,12 @@ func repairs(res *rca.Result, broken []*rca.Invariant) []*repair {
 			list = append(list, byName[o.Component])
 		}
 	}
-	for _, inv := range slices.Backward(broken) {
-		for _, c := range having(inv, rca.Suspect) {
+	for _, inv := range slices.Backward(violated) {
+		for _, c := range analyze.Having(inv, rca.Suspect) {
 			if r := byName[c.Component]; r != nil {
-				r.gain, r.sameAs = r.gain+cases(inv, value(c.FixAlone)), c.SameAs
+				r.gain, r.sameAs = r.gain+analyze.InViolations(inv, value(c.FixAlone)), c.SameAs
 				iv := value(c.FixAloneInterval)
-				r.low, r.high = r.low+cases(inv, iv[0]), r.high+cases(inv, iv[1])
+				r.low, r.high = r.low+analyze.InViolations(inv, iv[0]), r.high+analyze.InViolations(inv, iv[1])
 				r.exact = r.exact && value(c.Baseline) == value(r.Baseline)
 				r.invariants = append(r.invariants, inv.Name)
 			}
@@ -75,9 +77,9 @@ func repairs(res *rca.Result, broken []*rca.Invariant) []*repair {
 }
 
 // fixAlone maps each overall suspect with an exact gain to that gain, in words.
-func fixAlone(res *rca.Result, broken []*rca.Invariant) map[string]string {
+func fixAlone(res *analyze.Result, violated []*rca.Invariant) map[string]string {
 	gains := map[string]string{}
-	for _, r := range repairs(res, broken) {
+	for _, r := range repairs(res, violated) {
 		if r.exact {
 			gains[r.Component] = wording.Rounded(r.gain)
 		}
@@ -86,12 +88,12 @@ func fixAlone(res *rca.Result, broken []*rca.Invariant) map[string]string {
 }
 
 // overallAdvice names the suspect whose repair alone removes the most.
-func overallAdvice(res *rca.Result, broken []*rca.Invariant) answer {
-	list := repairs(res, broken)
+func overallAdvice(res *analyze.Result, violated []*rca.Invariant) answer {
+	list := repairs(res, violated)
 	best := slices.MaxFunc(list, func(a, b *repair) int { return cmp.Compare(math.Round(a.gain), math.Round(b.gain)) })
-	part := "about " + wording.Rounded(best.gain) + " of the " + wording.Counted(totalViolations(res), "violation")
-	if math.Round(best.gain) >= float64(totalViolations(res)) {
-		part = "all or nearly all of the " + wording.Counted(totalViolations(res), "violation")
+	part := "about " + wording.Rounded(best.gain) + " of the " + wording.Counted(res.Violations(), "violation")
+	if math.Round(best.gain) >= float64(res.Violations()) {
+		part = "all or nearly all of the " + wording.Counted(res.Violations(), "violation")
 	}
 	effect := "it is to blame for " + part
 	if best.exact {
@@ -108,11 +110,11 @@ func overallAdvice(res *rca.Result, broken []*rca.Invariant) answer {
 	return a
 }
 
-func noViolation(res *rca.Result) answer {
-	if !slices.ContainsFunc(res.Invariants, func(inv rca.Invariant) bool { return inv.Checked > 0 }) {
+func noViolation(res *analyze.Result) answer {
+	if !res.AnyChecked() {
 		return answer{Lead: "No invariant was checked in any case, so there is nothing to explain."}
 	}
-	if slices.ContainsFunc(res.Warnings, func(w rca.Warning) bool { return w.Code == "planned-aside" }) {
+	if _, partial := res.Warnings.Find(warning.PlannedAside); partial {
 		return answer{Lead: "No violation in " + wording.Counted(res.Cases, "case") + ", but that leaves out those that the closed loop chose; see the warnings."}
 	}
 	most := slices.MaxFunc(res.Invariants, func(a, b rca.Invariant) int { return cmp.Compare(a.Checked, b.Checked) })
@@ -122,16 +124,16 @@ func noViolation(res *rca.Result) answer {
 	return answer{Lead: "No violation in " + wording.Counted(res.Cases, "case") + ": there is nothing to fix."}
 }
 
-func overallLead(res *rca.Result, broken []*rca.Invariant, total int64) answer {
+func overallLead(res *analyze.Result, violated []*rca.Invariant, total int64) answer {
 	a := answer{Lead: "No suspect for the " + wording.Counted(total, "violation") + " taken together."}
-	if open := overallRows(res); len(open) > 0 && contrasts(broken) {
+	if open := res.Candidates(); len(open) > 0 && analyze.AnyVaried(violated) {
 		var best []string
 		for i := 0; i < len(open) && open[i].Rank == open[0].Rank; i++ {
 			best = append(best, open[i].Component)
 		}
 		a = bestLead(best, len(open))
 	}
-	for _, inv := range broken {
+	for _, inv := range violated {
 		if c := firstFix(inv); c != nil {
 			a.add("Taken alone, %s points to %s; among %s that may be chance.",
 				inv.Name, c.Component, wording.Counted(len(res.Invariants), "invariant"))
@@ -139,27 +141,4 @@ func overallLead(res *rca.Result, broken []*rca.Invariant, total int64) answer {
 		}
 	}
 	return a
-}
-
-// contrasts reports whether some invariant both held and was violated.
-func contrasts(broken []*rca.Invariant) bool {
-	return slices.ContainsFunc(broken, func(inv *rca.Invariant) bool { return inv.Violations < inv.Checked })
-}
-
-// overallRows lists the overall suspects or, without any, the leads.
-func overallRows(res *rca.Result) []rca.Overall {
-	var suspects, open []rca.Overall
-	unclear := false
-	for _, o := range res.Ranking {
-		if o.Status == rca.Suspect {
-			suspects = append(suspects, o)
-		} else if o.Status != rca.Cleared {
-			open = append(open, o)
-			unclear = unclear || o.Status == rca.Unclear
-		}
-	}
-	if len(suspects) == 0 && unclear {
-		return open
-	}
-	return suspects
 }

@@ -1,42 +1,51 @@
-// Package report puts the result of an analysis into words and tables: for a
-// terminal, as Markdown, as CSV and as a web page.
+// Package report puts the results of analyze, explain and compare into words and
+// tables: for a terminal, as Markdown, as CSV and as a web page. formats.go lists
+// the outputs.
 package report
 
 import (
-	"cmp"
+	"io"
 	"math"
-	"slices"
 
-	"github.com/mtcause/mtcause/internal/render/page"
-	"github.com/mtcause/mtcause/logs"
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/render/picture"
 	"github.com/mtcause/mtcause/rca"
 )
 
 // Report is an analysis, and what is to be said beside it.
 type Report struct {
-	Result *rca.Result
-	// Table is the log that was analysed. It only refines the wording.
-	Table *logs.Table
+	Result *analyze.Result
 	// Sources names the logs.
 	Sources []string
-	// Composite, if set, is shown after the invariants.
-	Composite *Section
 	// All lifts the limits that keep the text and Markdown forms short.
 	All bool
+	// Stderr is told if a PNG cannot show some name.
+	Stderr io.Writer
 }
 
 func (r Report) words() vocabulary {
-	if r.Table == nil {
+	if r.Result.Table == nil {
 		return nil
 	}
-	return vocabulary{r.Table}
+	return vocabulary{r.Result.Table}
 }
 
-// Section is an account of one invariant, in a sentence and a table.
-type Section struct {
-	Invariant, Answer string
-	Heading           string
-	Table             page.Table
+// Picture shows who is to blame, and by which path, under the answer.
+func (r Report) Picture() *picture.Picture { return picture.New(r.Result, r.title(), false) }
+
+// Graph is Picture with the arrows that the log rules out, for those who will
+// give it back as their graph.
+func (r Report) Graph() *picture.Picture { return picture.New(r.Result, r.title(), true) }
+
+// title is the answer with its first caution.
+func (r Report) title() string {
+	a := overallAnswer(r.Result)
+	for _, s := range a.More {
+		if s.Caution {
+			return a.Lead + " " + s.Text
+		}
+	}
+	return a.Lead
 }
 
 // limits bounds what a report shows. What it leaves out, it counts.
@@ -67,39 +76,6 @@ func first[T any](items []T, n int) ([]T, int) {
 	return items[:n], len(items) - n
 }
 
-// violated lists the invariants with a violation: those with a suspect first,
-// and then the most violated.
-func violated(res *rca.Result) []*rca.Invariant {
-	var list []*rca.Invariant
-	for i := range res.Invariants {
-		if res.Invariants[i].Violations > 0 {
-			list = append(list, &res.Invariants[i])
-		}
-	}
-	slices.SortStableFunc(list, func(a, b *rca.Invariant) int {
-		return cmp.Or(cmp.Compare(min(1, len(b.FixOrder)), min(1, len(a.FixOrder))), cmp.Compare(b.Violations, a.Violations))
-	})
-	return list
-}
-
-func totalViolations(res *rca.Result) (n int64) {
-	for i := range res.Invariants {
-		n += res.Invariants[i].Violations
-	}
-	return n
-}
-
-// having lists an invariant's components of one status, best first.
-func having(inv *rca.Invariant, status rca.Status) []*rca.Component {
-	var list []*rca.Component
-	for i := range inv.Ranking {
-		if inv.Ranking[i].Status == status {
-			list = append(list, &inv.Ranking[i])
-		}
-	}
-	return list
-}
-
 func componentOf(inv *rca.Invariant, name string) *rca.Component {
 	for i := range inv.Ranking {
 		if inv.Ranking[i].Component == name {
@@ -113,18 +89,6 @@ func names(components []*rca.Component) []string {
 	list := make([]string, len(components))
 	for i, c := range components {
 		list[i] = c.Component
-	}
-	return list
-}
-
-// Suspects names the components that are suspects over all invariants, best
-// first.
-func Suspects(res *rca.Result) []string {
-	var list []string
-	for _, o := range res.Ranking {
-		if o.Status == rca.Suspect {
-			list = append(list, o.Component)
-		}
 	}
 	return list
 }

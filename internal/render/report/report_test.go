@@ -7,12 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/rca"
 )
 
 // said is a report's text with its layout taken out.
-func said(t *testing.T, res *rca.Result) string {
+func said(t *testing.T, res *analyze.Result) string {
 	return strings.Join(strings.Fields(textOf(t, Report{Result: res}.Page())), " ")
 }
 
@@ -159,24 +161,46 @@ func TestCSVHoldsNoFormula(t *testing.T) {
 }
 
 func TestADoubtStandsUnderTheAnswerThatItConcerns(t *testing.T) {
+	about := func(code, invariant string, subjects ...string) warning.Warning {
+		return warning.Warning{Code: code, Invariant: invariant, Subjects: subjects}
+	}
 	for _, c := range []struct {
-		warning            rca.Warning
+		warning            warning.Warning
 		mirror, brightness bool
 	}{
-		{rca.Warning{Code: "unknown-order", Message: "brightness: the failures of detect go together with load"}, false, true},
-		{rca.Warning{Code: "unknown-order", Message: "brightness: the failures of segment go together with load"}, false, false},
-		{rca.Warning{Code: "held-out", Message: "mirror: the network predicted 3%"}, true, false},
-		{rca.Warning{Code: "graph-rejected", Message: "the log contradicts the graph"}, true, true},
-		{rca.Warning{Code: "repair-unseen", Message: "mirror: the log never shows the baseline of style"}, false, false},
+		{about("unknown-order", "brightness", "detect", "load"), false, true},
+		{about("unknown-order", "brightness", "segment", "load"), false, false},
+		{about("held-out", "mirror"), true, false},
+		{about("graph-rejected", ""), true, true},
+		{about("repair-unseen", "mirror", "style"), false, false},
 	} {
 		res := pipeline(t, "style")
-		res.Warnings = []rca.Warning{c.warning}
+		res.Warnings = warning.List{c.warning}
 		var got []bool
 		for _, a := range []answer{overallAnswer(res), answerFor(res, &res.Invariants[1]), answerFor(res, &res.Invariants[0])} {
-			got = append(got, strings.Contains(strings.Join(a.More, " "), "Caution"))
+			got = append(got, slices.ContainsFunc(a.More, func(s sentence) bool { return s.Caution }))
 		}
 		if want := []bool{c.mirror, c.mirror, c.brightness}; !slices.Equal(got, want) {
 			t.Errorf("%v: cautions %v, want %v", c.warning, got, want)
+		}
+	}
+}
+
+func TestACautionFollowsTheSubjectsAndNotTheMessage(t *testing.T) {
+	many := []string{"b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "style"}
+	for name, c := range map[string]struct {
+		suspect  string
+		subjects []string
+		want     bool
+	}{
+		"a name that is part of a word": {"a", []string{"cartoon", "glasses"}, false},
+		"a name cut from a long list":   {"style", many, true},
+	} {
+		res := pipeline(t, c.suspect)
+		message := "mirror: too few cases tell " + wording.List(c.subjects, "and", 6) + " apart"
+		res.Warnings = warning.List{{Code: "look-alike", Message: message, Invariant: "mirror", Subjects: c.subjects}}
+		if got := said(t, res); strings.Contains(got, "Caution: too few cases") != c.want {
+			t.Errorf("%s: want a caution: %v, in\n%s", name, c.want, got)
 		}
 	}
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/picture"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -16,19 +19,19 @@ func (r Report) Page() *page.Page {
 		lim = unlimited
 	}
 	p := &page.Page{}
-	broken := violated(r.Result)
-	if len(broken) != 1 {
+	violated := r.Result.Violated()
+	if len(violated) != 1 {
 		say(p, overallAnswer(r.Result))
-		overallTable(p, r.Result, broken, lim)
+		overallTable(p, r.Result, violated, lim)
 	}
-	detailed, _ := first(broken, lim.detailed)
+	detailed, _ := first(violated, lim.detailed)
 	for _, inv := range detailed {
 		r.finding(inv, lim).section(p, lim, r.All)
 	}
-	otherInvariants(p, broken[len(detailed):], lim)
-	if r.Composite != nil {
-		p.Heading(r.Composite.Heading)
-		p.Table(r.Composite.Table)
+	otherInvariants(p, violated[len(detailed):], lim)
+	if c := r.Result.Composite; c != nil {
+		p.Heading(compositeHeading(c))
+		p.Table(compositeTable(c))
 	}
 	for _, line := range unviolated(r.Result, lim) {
 		p.Sentence(line)
@@ -41,8 +44,10 @@ func (r Report) Page() *page.Page {
 // Verdicts says how the verdicts were read, unless the log's words speak for
 // themselves.
 func (r Report) Verdicts() string {
-	obvious := strings.NewReplacer(`"violated" as violated`, "", `"held" as held`, "")
-	if rest := obvious.Replace(r.Result.Verdicts); rest != r.Result.Verdicts && strings.Trim(rest, " ,.") == "Verdicts: read" {
+	switch r.Result.Verdicts {
+	case `Verdicts: read "violated" as violated, "held" as held.`,
+		`Verdicts: read "violated" as violated.`,
+		`Verdicts: read "held" as held.`:
 		return ""
 	}
 	return r.Result.Verdicts
@@ -50,11 +55,15 @@ func (r Report) Verdicts() string {
 
 func say(p *page.Page, a answer) {
 	p.Answer(a.Lead)
-	p.Sentence(strings.Join(a.More, " "))
+	var more []string
+	for _, s := range a.More {
+		more = append(more, s.Text)
+	}
+	p.Sentence(strings.Join(more, " "))
 }
 
 // warn adds at most limit warnings, and counts the rest.
-func warn(p *page.Page, warnings []rca.Warning, limit int) {
+func warn(p *page.Page, warnings warning.List, limit int) {
 	shown, more := first(variedFirst(warnings), limit)
 	for _, w := range shown {
 		p.Warning(w.Message)
@@ -66,8 +75,8 @@ func warn(p *page.Page, warnings []rca.Warning, limit int) {
 
 // variedFirst puts the first warning of each code before all others, so that
 // many of one kind cannot hide another.
-func variedFirst(warnings []rca.Warning) []rca.Warning {
-	var firsts, rest []rca.Warning
+func variedFirst(warnings warning.List) warning.List {
+	var firsts, rest warning.List
 	seen := map[string]bool{}
 	for _, w := range warnings {
 		if seen[w.Code] {
@@ -85,22 +94,22 @@ func noteMore(p *page.Page, n int, noun string) {
 	}
 }
 
-func overallTable(p *page.Page, res *rca.Result, broken []*rca.Invariant, lim limits) {
-	if !contrasts(broken) {
+func overallTable(p *page.Page, res *analyze.Result, violated []*rca.Invariant, lim limits) {
+	if !analyze.AnyVaried(violated) {
 		return
 	}
-	rows, limit := overallRows(res), lim.leads
+	rows, limit := res.Candidates(), lim.leads
 	if len(rows) > 0 && rows[0].Status == rca.Suspect {
 		limit = lim.rows
 	}
 	rows, more := first(rows, limit)
-	total, where, gains := float64(totalViolations(res)), suspectIn(broken), fixAlone(res, broken)
-	t := page.Table{Columns: []page.Column{page.Right(""), page.Left("component"), page.Right("share"),
-		{Style: page.Bars}, page.Right("fix alone"), page.Left("suspect for"), page.Left("status")}}
+	total, where, gains := float64(res.Violations()), analyze.SuspectIn(violated), fixAlone(res, violated)
+	t := page.NewTable(page.Right(""), page.Left("component"), page.Right("share"),
+		page.BarColumn, page.Right("fix alone"), page.Left("suspect for"), page.Left("status"))
 	for _, o := range rows {
 		rank, n := wording.Count(o.Rank), value(o.Violations)
 		if o.Status != rca.Suspect {
-			t.Add(rank, o.Component, "", "", "", wording.List(where[o.Component], "and", 3), statusWords(o.Status))
+			t.Add(rank, o.Component, "", "", "", wording.List(where[o.Component], "and", 3), picture.StatusLabel(o.Status))
 			continue
 		}
 		t.Add(rank, o.Component, wholePercent(n/total), page.Bar(n/total), gains[o.Component], wording.List(where[o.Component], "and", 3), "")
@@ -109,19 +118,8 @@ func overallTable(p *page.Page, res *rca.Result, broken []*rca.Invariant, lim li
 	noteMore(p, more, "component")
 }
 
-// suspectIn maps a component to the invariants for which it is a suspect.
-func suspectIn(broken []*rca.Invariant) map[string][]string {
-	where := map[string][]string{}
-	for _, inv := range broken {
-		for _, c := range having(inv, rca.Suspect) {
-			where[c.Component] = append(where[c.Component], inv.Name)
-		}
-	}
-	return where
-}
-
 func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
-	p.Heading(f.Name + ": " + f.tally())
+	p.Heading(f.Name + ": " + f.Tally())
 	say(p, f.Answer)
 	if f.OnlyLeads {
 		p.Table(f.leadTable())
@@ -143,7 +141,8 @@ func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
 	}
 }
 
-func (f finding) tally() string {
+// Tally is the invariant's tally with its mean degree, if it has one.
+func (f finding) Tally() string {
 	if f.MeanDegree != nil {
 		return tally(f.Invariant) + ", mean degree " + degree(*f.MeanDegree)
 	}
@@ -151,15 +150,12 @@ func (f finding) tally() string {
 }
 
 func (f finding) suspectTable(lim limits) page.Table {
-	t := page.Table{Columns: []page.Column{page.Right(""), page.Left("component"), page.Right("share"), {Style: page.Bars},
-		page.Right("fix alone"), page.Right("degree"), page.Left("best as"), page.Left("blamed for")}}
+	t := page.NewTable(page.Right(""), page.Left("component"), page.Right("share"), page.BarColumn,
+		page.Right("fix alone"), page.Right("degree"), page.Left("best as"), page.Left("blamed for"))
 	for _, c := range f.Rows {
-		best := ""
-		if isVariant(c.Baseline) && c.BaselineBy == nil {
-			best = *c.Baseline
-		}
 		t.Add(wording.Count(c.Rank), c.Component, optional(c.Share, wholePercent), page.Bar(value(c.Share)),
-			wording.Rounded(cases(f.Invariant, value(c.FixAlone))), optional(c.DegreeInfluence, degree), best, mainReasons(c.BlamedFor, lim.reasons))
+			gainAlone(f.Invariant, c), optional(c.DegreeInfluence, degree), bestVariant(c),
+			mainReasons(c.BlamedFor, lim.reasons))
 	}
 	return t
 }
@@ -179,7 +175,7 @@ func mainReasons(blamedFor string, width int) string {
 }
 
 func (f finding) leadTable() page.Table {
-	t := page.Table{Columns: []page.Column{page.Right(""), page.Left("lead"), page.Left("violation rate"), page.Right("cases needed")}}
+	t := page.NewTable(page.Right(""), page.Left("lead"), page.Left("violation rate"), page.Right("cases needed"))
 	for _, c := range f.Rows {
 		t.Add(wording.Count(f.Place(c)), c.Component, f.Evidence(c), optional(c.MoreCases, wording.Count))
 	}
@@ -207,7 +203,7 @@ func (f finding) action(step rca.Step) string {
 }
 
 func (f finding) conditionTable(conditions []rca.Condition) page.Table {
-	t := page.Table{Columns: []page.Column{page.Left("violated when"), page.Right("cases"), page.Right("violated"), page.Right("by itself"), page.Left("for example")}}
+	t := page.NewTable(page.Left("violated when"), page.Right("cases"), page.Right("violated"), page.Right("by itself"), page.Left("for example"))
 	for _, cond := range conditions {
 		examples, _ := first(cond.Examples, 2)
 		t.Add(f.words.condition(cond), wording.Count(cond.Cases), wholePercent(rate(cond)), wholePercent(cond.Probability), strings.Join(examples, ", "))
@@ -216,10 +212,10 @@ func (f finding) conditionTable(conditions []rca.Condition) page.Table {
 }
 
 func (f finding) factorTable(lim limits) page.Table {
-	t := page.Table{Columns: []page.Column{page.Left("factor (not blamed)"), page.Left("if it were always"), page.Right("would go away")}}
+	t := page.NewTable(page.Left("factor (not blamed)"), page.Left("if it were always"), page.Right("would go away"))
 	factors, more := first(f.Factors, lim.rows)
 	for _, factor := range factors {
-		t.Add(factor.Factor, factor.Best.String(), wording.Rounded(cases(f.Invariant, factor.Effect)))
+		t.Add(factor.Factor, factor.Best.String(), violations(f.Invariant, factor.Effect))
 	}
 	if more > 0 {
 		t.Add("and "+wording.Count(more)+" more", "", "")
@@ -228,7 +224,7 @@ func (f finding) factorTable(lim limits) page.Table {
 }
 
 func (f finding) crossCheckTable() page.Table {
-	t := page.Table{Columns: []page.Column{page.Left("cross-check"), page.Left("when"), page.Right("raw"), page.Right("adjusted"), page.Left("adjusted for")}}
+	t := page.NewTable(page.Left("cross-check"), page.Left("when"), page.Right("raw"), page.Right("adjusted"), page.Left("adjusted for"))
 	for _, c := range f.crossChecked(len(f.Ranking)) {
 		d := *c.Difference
 		t.Add(c.Component, f.words.contrasted(c), wording.Points(d.Raw), optional(d.Adjusted, wording.Points), adjustment(c))
@@ -248,11 +244,11 @@ func otherInvariants(p *page.Page, rest []*rca.Invariant, lim limits) {
 }
 
 func invariantTable(list []*rca.Invariant) page.Table {
-	t := page.Table{Columns: []page.Column{page.Left("invariant"), page.Right("violations"), page.Right("rate"), page.Left("first"), page.Right("would go away")}}
+	t := page.NewTable(page.Left("invariant"), page.Right("violations"), page.Right("rate"), page.Left("first"), page.Right("would go away"))
 	for _, inv := range list {
 		todo, gone := "no suspect", ""
 		if c := firstFix(inv); c != nil {
-			todo, gone = strings.ToLower(verb(c.Protective))+" "+c.Component, wording.Rounded(cases(inv, value(c.FixAlone)))
+			todo, gone = strings.ToLower(verb(c.Protective))+" "+c.Component, gainAlone(inv, c)
 		}
 		t.Add(inv.Name, wording.Count(inv.Violations), wording.Percent(inv.Rate, 1), todo, gone)
 	}
@@ -260,7 +256,7 @@ func invariantTable(list []*rca.Invariant) page.Table {
 }
 
 // unviolated names the invariants that always held, and those never checked.
-func unviolated(res *rca.Result, lim limits) []string {
+func unviolated(res *analyze.Result, lim limits) []string {
 	var held, unchecked, lines []string
 	for i := range res.Invariants {
 		if inv := &res.Invariants[i]; inv.Checked == 0 {

@@ -3,19 +3,17 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/compare"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
-	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
 
 // Comparison lays out the comparison of two logs.
-func Comparison(res *compare.Result, tables ...*logs.Table) *page.Page {
+func Comparison(res *compare.Result) *page.Page {
 	p := &page.Page{}
 	p.Answer(comparisonVerdict(res))
 	p.Sentence(comparisonCaution(res))
@@ -29,7 +27,7 @@ func Comparison(res *compare.Result, tables ...*logs.Table) *page.Page {
 	}
 	detailed, _ := first(invariants[:moved], short.rows)
 	for _, inv := range detailed {
-		changeSection(p, inv, tables)
+		changeSection(p, inv, res.Tables)
 	}
 	if rest := invariants[len(detailed):]; len(rest) > 0 {
 		if len(detailed) == moved {
@@ -59,8 +57,8 @@ func urgency(inv compare.Invariant) int {
 
 // comparisonVerdict says in a sentence what regressed and what got better.
 func comparisonVerdict(res *compare.Result) string {
-	worse, better := Regressed(res), movers(res, -1)
-	_, apart := res.Warning(compare.NoOverlap)
+	worse, better := res.Worse(), res.Better()
+	_, apart := res.Warnings.Find(compare.NoOverlap)
 	switch {
 	case res.Regression && better != "":
 		return "Regression in " + worse + ". Better: " + better + "."
@@ -85,7 +83,7 @@ func comparisonCaution(res *compare.Result) string {
 		{compare.NotChecked, "an invariant is no longer checked"},
 		{compare.FewerCases, "the second log has far fewer cases"},
 	} {
-		if _, ok := res.Warning(doubt[0]); ok {
+		if _, ok := res.Warnings.Find(doubt[0]); ok {
 			found = append(found, doubt[1])
 		}
 	}
@@ -119,29 +117,6 @@ func otherCause(res *compare.Result) string {
 	return unexplained
 }
 
-// Regressed names the components whose behaviour got worse.
-func Regressed(res *compare.Result) string { return movers(res, 1) }
-
-// movers names the components whose behaviour moved the rates in a direction,
-// most first, each with its invariants.
-func movers(res *compare.Result, direction float64) string {
-	where, size := map[string][]string{}, map[string]float64{}
-	for _, inv := range res.Invariants {
-		for _, part := range inv.Components {
-			if n := direction * part.Change * float64(inv.After.Cases); n >= 0.5 {
-				name := value(part.Component)
-				where[name], size[name] = append(where[name], inv.Name), size[name]+n
-			}
-		}
-	}
-	list := slices.Sorted(maps.Keys(where))
-	slices.SortStableFunc(list, func(a, b string) int { return cmp.Compare(size[b], size[a]) })
-	for i, name := range list {
-		list[i] = cmp.Or(name, "a part that the logs cannot name") + " (" + wording.List(where[name], "and", 3) + ")"
-	}
-	return wording.List(list, "and", 4)
-}
-
 func pointsSpan(iv rca.Interval) string {
 	return wording.Points(iv[0]) + " to " + wording.Points(iv[1])
 }
@@ -150,7 +125,7 @@ func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
 	p.Heading(fmt.Sprintf("%s: %s → %s violated, %s points (%s)", inv.Name,
 		wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1), wording.Points(inv.Change), pointsSpan(inv.Interval)))
 	p.Sentence(fmt.Sprintf("%s before, %s after.", ofCases(inv.Before), ofCases(inv.After)))
-	t := page.Table{Columns: []page.Column{page.Left("because of"), page.Right("points"), page.Left("")}}
+	t := page.NewTable(page.Left("because of"), page.Right("points"), page.Left(""))
 	parts, more := first(inv.Components, short.rows)
 	for _, part := range parts {
 		what, verdict := "behaviour of no named component", "better"
@@ -170,7 +145,7 @@ func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
 	t.Add(unexplained, wording.Points(inv.Unexplained), "")
 	p.Table(t)
 
-	t = page.Table{Columns: []page.Column{page.Left("condition"), page.Left("change"), page.Right("before"), page.Right("after")}}
+	t = page.NewTable(page.Left("condition"), page.Left("change"), page.Right("before"), page.Right("after"))
 	conditions, more := first(inv.Conditions, short.conditions)
 	for _, c := range conditions {
 		what := "violated"
@@ -202,8 +177,8 @@ func rateOf(t compare.Tally) string {
 }
 
 func changeTable(p *page.Page, invariants []compare.Invariant) {
-	t := page.Table{Columns: []page.Column{page.Left("invariant"), page.Right("before"), page.Right("after"),
-		page.Right("points"), page.Right("95% interval"), page.Left("")}}
+	t := page.NewTable(page.Left("invariant"), page.Right("before"), page.Right("after"),
+		page.Right("points"), page.Right("95% interval"), page.Left(""))
 	listed, more := first(invariants, short.listed)
 	for _, inv := range listed {
 		verdict := ""

@@ -1,4 +1,4 @@
-package draw
+package picture
 
 import (
 	"slices"
@@ -112,14 +112,11 @@ func (s *scene) graph(p *Picture, l layout, sizes []point) {
 
 func nodeGroup(n *Node, centre, size point) group {
 	g := group{node: n, shapes: outline(*n, centre, size)}
-	strong, weak := ink, muted
-	if n.Suspect {
-		strong, weak = onBlame, onBlame
-	}
-	g.labels = []label{{shortName(*n), centre.plus(point{0, 5}), nameFont, strong, true}}
+	_, nameColour, detailColour := n.colours()
+	g.labels = []label{{shortName(*n), centre.plus(point{0, 5}), nameFont, nameColour, true}}
 	if n.Detail != "" {
 		g.labels[0].at.y -= 8
-		g.labels = append(g.labels, label{n.Detail, centre.plus(point{0, 13}), smallFont, weak, true})
+		g.labels = append(g.labels, label{n.Detail, centre.plus(point{0, 13}), smallFont, detailColour, true})
 	}
 	return g
 }

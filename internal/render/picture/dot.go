@@ -1,4 +1,4 @@
-package draw
+package picture
 
 import (
 	"fmt"
@@ -31,7 +31,8 @@ func (p *Picture) WriteDOT(w io.Writer) error {
 		if n.Detail != "" {
 			text += `\n` + dotText(n.Detail)
 		}
-		fmt.Fprintf(&b, "  %s [%s, fillcolor=%q, label=\"%s\"]\n", dotName(n.Name), dotShapes[n.Kind], n.fill().hex, text)
+		fill, _, _ := n.colours()
+		fmt.Fprintf(&b, "  %s [%s, fillcolor=%q, label=\"%s\"]\n", dotName(n.Name), dotShapes[n.Kind], fill.hex, text)
 	}
 	for _, a := range p.Arrows {
 		colour, width := p.stroke(a)

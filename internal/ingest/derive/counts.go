@@ -1,14 +1,8 @@
 package derive
 
 import (
-	"cmp"
-	"fmt"
-	"io"
 	"slices"
-	"strings"
 
-	"github.com/mtcause/mtcause/internal/base/wording"
-	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -86,56 +80,4 @@ func (c *Composite) FirstBroken(row int) []string {
 		return c.FirstBreaks[i].Parts
 	}
 	return nil
-}
-
-// Heading says how often the composite held.
-func (c *Composite) Heading() string {
-	if c.Checked == 0 {
-		return c.Name + ", part by part: it was checked in no case"
-	}
-	return fmt.Sprintf("%s, part by part: it held in %s of %s (%s)", c.Name, wording.Count(c.Held), wording.Counted(c.Checked, "case"), share(c.Held, c.Checked))
-}
-
-// Answer names the parts that most often broke first.
-func (c *Composite) Answer() string {
-	parts := slices.DeleteFunc(slices.Clone(c.Parts), func(p Part) bool { return p.First == 0 })
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.First, a.First) })
-	var counts []string
-	for _, p := range parts {
-		counts = append(counts, p.Component+" in "+wording.Counted(p.First, "case"))
-	}
-	return "The first part to break was " + wording.List(counts, "and", 3) + "."
-}
-
-func share(part, whole int64) string {
-	if whole == 0 {
-		return ""
-	}
-	return wording.Percent(float64(part)/float64(whole), 1)
-}
-
-// Table has a row for each part.
-func (c *Composite) Table() page.Table {
-	t := page.Table{Columns: []page.Column{
-		page.Left("part"), page.Left("invariants"), page.Right("counted"), page.Right("held"),
-		page.Right("first to break"), page.Left("did not count"),
-	}}
-	for _, p := range c.Parts {
-		var reasons []string
-		for i, n := range []int64{p.Masked, p.Skipped, p.AllowedFailure, p.NotChecked} {
-			if n > 0 {
-				reasons = append(reasons, wording.Count(n)+[]string{" broken upstream", " skipped", " allowed to fail", " not checked"}[i])
-			}
-		}
-		t.Add(p.Component, strings.Join(p.Invariants, ", "), wording.Count(p.Counted), share(p.Held, p.Counted), wording.Count(p.First), strings.Join(reasons, ", "))
-	}
-	return t
-}
-
-// WriteText prints the heading and the table.
-func (c *Composite) WriteText(w io.Writer) error {
-	var p page.Page
-	p.Heading(c.Heading())
-	p.Table(c.Table())
-	return p.WriteText(w, page.TerminalOf(w))
 }

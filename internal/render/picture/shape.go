@@ -1,4 +1,4 @@
-package draw
+package picture
 
 import (
 	"math"
@@ -74,7 +74,8 @@ func nearest(curve []point, p point) point {
 
 // outline draws a node's border.
 func outline(n Node, centre, size point) []shape {
-	box := shape{curve: roundedBox(centre, size, 3), fill: n.fill(), stroke: muted, width: 1.2}
+	fill, _, _ := n.colours()
+	box := shape{curve: roundedBox(centre, size, 3), fill: fill, stroke: muted, width: 1.2}
 	switch n.Kind {
 	case Factor, Hidden:
 		box.curve, box.dashed = roundedBox(centre, size, size.y/2), n.Kind == Hidden

@@ -1,4 +1,4 @@
-package draw
+package picture
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 	"github.com/goccy/go-graphviz"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
-	"github.com/mtcause/mtcause/internal/render/draw/wasmcache"
+	"github.com/mtcause/mtcause/internal/render/picture/wasmcache"
 )
 
 func init() { wasmcache.Restore() }

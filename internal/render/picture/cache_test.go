@@ -1,6 +1,6 @@
 //go:build unix
 
-package draw
+package picture
 
 import (
 	"os"
