@@ -23,7 +23,8 @@ type configFlags struct {
 
 func (f *configFlags) register(cmd *cobra.Command) {
 	f.logFlags.register(cmd)
-	cmd.Flags().StringVar(&f.configPath, "config", "", "a YAML `file` of flags, baselines, tolerances and derived invariants")
+	cmd.Flags().StringVar(&f.configPath, "config", "",
+		"a YAML `file` of flags, baselines, tolerances and derived invariants")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return f.configure(cmd) }
 }
 
@@ -35,10 +36,12 @@ func (f *configFlags) configure(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	f.config, f.Tolerances = *c, c.Tolerances
+	f.config = *c
+	f.Tolerances = c.Tolerances
 	for _, setting := range c.Flags {
 		flag := cmd.Flags().Lookup(setting.Name)
-		if flag == nil || flag.Changed || setting.Only != "" && setting.Only != cmd.Name() {
+		forAnother := setting.Only != "" && setting.Only != cmd.Name()
+		if forAnother || flag == nil || flag.Changed {
 			continue
 		}
 		for _, value := range setting.Values {

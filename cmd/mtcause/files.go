@@ -16,7 +16,7 @@ import (
 )
 
 // writers maps a file's extension to the function that writes a T that way.
-// The tables are in internal/render.
+// Those of analyze and compare are in internal/render/report/formats.go.
 type writers[T any] = map[string]func(T, io.Writer) error
 
 func extensions[T any](known writers[T]) string {

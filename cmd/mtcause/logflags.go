@@ -43,7 +43,8 @@ func (f *logFlags) load(cmd *cobra.Command, paths []string) (*logs.Table, error)
 	meter := progress.Start(cmd.ErrOrStderr(), "reading")
 	defer meter.Stop()
 	opts := f.Options
-	opts.Stdin, opts.Progress = cmd.InOrStdin(), meter.Set
+	opts.Stdin = cmd.InOrStdin()
+	opts.Progress = meter.Set
 	opts.BySpan = opts.BySpan || f.spans.value == "name"
 	if mark, ok := map[string]rune{"point": '.', "comma": ','}[f.decimal.value]; ok {
 		opts.Decimal = mark

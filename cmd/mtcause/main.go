@@ -52,7 +52,8 @@ func execute() int {
 
 	root := newRootCommand()
 	cmd, _, err := root.Find(os.Args[1:])
-	patient := err == nil && cmd.Annotations[cleansUp] != ""
+	waitsForCleanUp := err == nil && cmd.Annotations[cleansUp] != ""
+	// The command runs apart, so that a signal can end it in the middle of any work.
 	done := make(chan error, 1)
 	go func() { done <- root.ExecuteContext(ctx) }()
 
@@ -61,10 +62,10 @@ func execute() int {
 		return exitCode(err)
 	case sig := <-signals:
 		cancel()
-		if patient {
+		if waitsForCleanUp {
 			select {
 			case <-done:
-			case <-signals:
+			case <-signals: // a second signal does not wait
 			case <-time.After(cleanUpTime):
 			}
 		}
@@ -103,6 +104,7 @@ Exit codes: 0 done, 1 a --fail-on gate tripped, 2 bad input or usage.`,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		// After a misspelt command, its flags are unknown too: report the command.
 		if cmd == root {
 			if unknown := noUnknownCommand(cmd, cmd.Flags().Args()); unknown != nil {
 				return unknown
@@ -110,7 +112,8 @@ Exit codes: 0 done, 1 a --fail-on gate tripped, 2 bad input or usage.`,
 		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.PersistentFlags().Var(&choice{value: "text", allowed: []string{"text", "json"}}, "format", "how to print the result")
+	format := &choice{value: "text", allowed: []string{"text", "json"}}
+	root.PersistentFlags().Var(format, "format", "how to print the result")
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -12,29 +10,14 @@ import (
 	"github.com/mtcause/mtcause/internal/render/page"
 )
 
-// printResult prints value as JSON under --format json, and otherwise what text
-// writes. Nothing is printed if either fails. text must pass names and values
-// from the user's files through wording.Line.
-func printResult[T any](cmd *cobra.Command, value T, text func(io.Writer) error) error {
-	var out bytes.Buffer
-	var err error
-	if cmd.Flag("format").Value.String() == "json" {
-		err = page.WriteJSON(&out, value)
-	} else {
-		err = text(&out)
-	}
-	if err != nil {
-		return err
-	}
-	_, err = out.WriteTo(cmd.OutOrStdout())
-	return err
-}
-
-// printPage is printResult for a text that is a page.
+// printPage prints value as JSON under --format json, and otherwise the page that
+// layOut makes. Either is written at once, so nothing is printed if it fails.
 func printPage[T any](cmd *cobra.Command, value T, layOut func() *page.Page) error {
-	return printResult(cmd, value, func(w io.Writer) error {
-		return layOut().WriteText(w, page.TerminalOf(cmd.OutOrStdout()))
-	})
+	out := cmd.OutOrStdout()
+	if cmd.Flag("format").Value.String() == "json" {
+		return page.WriteJSON(out, value)
+	}
+	return layOut().WriteText(out, page.TerminalOf(out))
 }
 
 // choice is the value of a flag that takes one of a few words.

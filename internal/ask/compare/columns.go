@@ -1,11 +1,11 @@
 package compare
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -46,6 +46,7 @@ func (p pair) recode(side int, name string, code func(state string) int32) []int
 		}
 		return slices.Repeat([]int32{code(state)}, table.Rows())
 	}
+	// Shifted by one, since logs.NotLogged is −1.
 	byState := []int32{code(rca.NotLogged)}
 	for _, state := range col.States() {
 		byState = append(byState, code(state))
@@ -56,6 +57,11 @@ func (p pair) recode(side int, name string, code func(state string) int32) []int
 		out[row] = byState[state+1]
 	}
 	return out
+}
+
+// union returns the names in either list, sorted and each once.
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func bit(b bool) int32 {
@@ -90,16 +96,17 @@ func (p pair) meets(side int, name string, clause rca.Clause) []int32 {
 	return out
 }
 
-// chosen codes a variable alike in both logs, by what was chosen for it: a
+// assigned codes a variable alike in both logs, by what was chosen for it: a
 // component that failed was chosen to run, and a number counts by its range.
-func (p pair) chosen(name string) (c codes, states int) {
+func (p pair) assigned(name string) (c codes, states int) {
 	if p.column(name).Numeric() {
 		return p.ranges(name)
 	}
 	known := map[string]int32{}
 	for side := range p {
 		c[side] = p.recode(side, name, func(state string) int32 {
-			if state = strings.ToLower(state); state == logs.Failed && p.isComponent(name) {
+			state = strings.ToLower(state)
+			if state == logs.Failed && p.isComponent(name) {
 				state = logs.OK
 			}
 			if _, ok := known[state]; !ok {
@@ -126,12 +133,13 @@ func (p pair) ranges(name string) (c codes, states int) {
 	}
 	slices.Sort(values)
 	values = slices.Compact(values)
+	bins := stats.Bins(slices.Repeat([]float64{1}, len(values)), parts, stats.AtQuantiles)
 	c = p.filled(0)
 	for side, log := range p {
 		col := log.Table.Column(name)
 		for row := range c[side] {
 			if i, ok := slices.BinarySearch(values, number(col, row)); ok {
-				c[side][row] = int32(1 + i*parts/len(values))
+				c[side][row] = 1 + bins[i]
 			}
 		}
 	}
@@ -141,13 +149,7 @@ func (p pair) ranges(name string) (c codes, states int) {
 // inputs codes the source inputs alike in both logs. Code 0 is for rows without
 // one.
 func (p pair) inputs() (c codes, states int) {
-	known := map[string]bool{}
-	for _, log := range p {
-		for _, name := range log.Table.Inputs() {
-			known[name] = true
-		}
-	}
-	names := slices.Sorted(maps.Keys(known))
+	names := union(p[before].Table.Inputs(), p[after].Table.Inputs())
 	c = p.filled(0)
 	for side, log := range p {
 		var byInput []int32

@@ -4,9 +4,9 @@
 //
 // An invariant's verdict, and the failure of each component behind it, is a
 // mechanism: a noisy-OR over the conditions found in either log. Behaviour has
-// changed where a condition needs a different chance in each log, and like
-// cases differ too. The rest of the change is split by standardisation
-// (Kitagawa 1955).
+// changed where a condition needs a different chance in each log, and cases that
+// are matched on the covariates differ too (detect.go). The rest of the change is
+// split by standardisation (Kitagawa 1955; attribute.go).
 package compare
 
 import (
@@ -106,6 +106,7 @@ const falseAlarms = 0.05
 // The two sides of a comparison.
 const before, after = 0, 1
 
+// pair holds the two logs by side.
 type pair [2]Log
 
 // Run analyses the earlier and the later log under the same settings, and compares
@@ -152,7 +153,8 @@ func Logs(ctx context.Context, old, now Log) (*Result, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		inv := newStudy(p, invariants, shift).run(falseAlarms / float64(len(shared)))
+		// Bonferroni: the invariants share the chance of a false alarm equally.
+		inv := newComparison(p, invariants, shift).run(falseAlarms / float64(len(shared)))
 		res.Invariants = append(res.Invariants, inv)
 		res.Regression = res.Regression || inv.Regression
 	}
@@ -172,7 +174,9 @@ func (p pair) invariants() (shared [][2]*rca.Invariant, unshared [2][]string) {
 	}
 	for side, log := range p {
 		for _, inv := range log.Result.Invariants {
-			switch mine, other := checked[side][inv.Name], checked[1-side][inv.Name]; {
+			mine := checked[side][inv.Name]
+			other := checked[1-side][inv.Name]
+			switch {
 			case mine != nil && other == nil:
 				unshared[side] = append(unshared[side], inv.Name)
 			case mine != nil && side == before:

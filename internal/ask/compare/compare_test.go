@@ -273,7 +273,7 @@ func TestOrderOfCasesDoesNotMatter(t *testing.T) {
 
 // Newcombe's first example (1998): 56 of 70 against 48 of 80.
 func TestInterval(t *testing.T) {
-	got := (&study{}).interval([2]Tally{{80, 48, 0.6}, {70, 56, 0.8}})
+	got := (&comparison{}).interval([2]Tally{{80, 48, 0.6}, {70, 56, 0.8}})
 	if math.Abs(got[0]-0.0524) > 1e-4 || math.Abs(got[1]-0.3339) > 1e-4 {
 		t.Error(got)
 	}

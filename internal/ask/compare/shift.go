@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -15,63 +14,59 @@ import (
 // nothing about their inputs.
 const timeFactor = "time"
 
-// trait is a property on which like cases agree. It describes the inputs unless
+// covariate is a property on which matched cases agree. It describes the inputs unless
 // it names components, whose use it then describes.
-type trait struct {
+type covariate struct {
 	components []string
 	codes      codes
 }
 
-// shift holds what is distributed differently in the two logs.
+// shift is the covariate shift: what is distributed differently in the two logs.
 type shift struct {
-	traits []trait
-	// clusters codes the reused inputs, unless they are among the traits.
+	covariates []covariate
+	// clusters codes the reused inputs, unless they are among the covariates.
 	clusters codes
 }
 
-// contrast is Pearson's test that a variable is distributed alike in both logs.
-type contrast struct {
+// imbalance is Pearson's test that a variable is distributed alike in both logs.
+type imbalance struct {
 	name string
 	// states counts those that occur, and overlap is the part of one log's cases
-	// that has a counterpart in the other's.
+	// that has a counterpart in the other's: Σ min(share before, share after).
 	states     int
 	overlap, p float64
 	// strength is the statistic per degree of freedom.
 	strength float64
 }
 
-func (p pair) contrast(name string, c codes, states int) contrast {
-	counts := make([][2]float64, states)
-	var totals [2]float64
+func (p pair) imbalance(name string, c codes, states int) imbalance {
+	counts := [2][]float64{make([]float64, states), make([]float64, states)}
 	for side, log := range p {
-		totals[side] = float64(log.Table.Cases())
 		for row, code := range c[side] {
-			counts[code][side] += float64(log.Table.Count(row))
+			counts[side][code] += float64(log.Table.Count(row))
 		}
 	}
-	out, statistic := contrast{name: name, p: 1}, 0.0
-	for _, n := range counts {
-		if n[before]+n[after] == 0 {
-			continue
-		}
-		old, now := n[before]/totals[before], n[after]/totals[after]
-		statistic += (now - old) * (now - old) * totals[before] * totals[after] / (n[before] + n[after])
+	test := stats.Homogeneity(counts[before], counts[after])
+	out := imbalance{name: name, states: int(test.Freedom) + 1, p: test.P()}
+	out.strength = test.Statistic / max(1, test.Freedom)
+	for code := range states {
+		old := counts[before][code] / float64(p[before].Table.Cases())
+		now := counts[after][code] / float64(p[after].Table.Cases())
 		out.overlap += min(old, now)
-		out.states++
-	}
-	if df := float64(out.states - 1); df > 0 {
-		out.p, out.strength = distuv.ChiSquared{K: df}.Survival(statistic), statistic/df
 	}
 	return out
 }
 
 // shift finds the factors, source inputs and components whose mix changed. It
-// keeps the strongest, while like cases remain to be compared.
+// keeps the strongest, while matched cases remain to be compared.
 func (p pair) shift(res *Result) shift {
+	// These bounds, and those on the inputs' overlap below, are chosen by hand.
 	const casesPerStratum, noOverlap = 10, 0.02
+	// Each covariate multiplies the number of strata by its states. room is the factor
+	// by which that number may still grow.
 	room := max(2, float64(min(p[before].Table.Cases(), p[after].Table.Cases()))/casesPerStratum)
 	var s shift
-	fits := func(c contrast) bool {
+	fits := func(c imbalance) bool {
 		if float64(c.states) > room {
 			return false
 		}
@@ -82,20 +77,23 @@ func (p pair) shift(res *Result) shift {
 		if !fits(c) {
 			continue
 		}
-		coded, _ := p.chosen(c.name)
-		s.traits = append(s.traits, trait{codes: coded})
+		coded, _ := p.assigned(c.name)
+		s.covariates = append(s.covariates, covariate{codes: coded})
 		if c.overlap < noOverlap {
 			res.Warnings.Add(NoOverlap, []string{c.name},
-				"the logs have almost no value of the factor %s in common, so a change of behaviour cannot be told from it; "+
+				"the logs have almost no value of the factor %s in common, "+
+					"so a change of behaviour cannot be told from it; "+
 					"if it only labels the run, give --ignore %[1]s", c.name)
 		}
 	}
 	inputs, states := p.inputs()
-	switch c := p.contrast("", inputs, states); {
+	switch c := p.imbalance("", inputs, states); {
 	case c.p > falseAlarms && c.overlap > 0.5:
+		// Both logs use the same inputs alike.
 	case c.overlap > 0.25 && fits(c):
-		s.traits = append(s.traits, trait{codes: inputs})
+		s.covariates = append(s.covariates, covariate{codes: inputs})
 	default:
+		// Too few inputs are shared to match on, so they only widen the variances.
 		s.clusters = inputs
 	}
 	var replaced []string
@@ -103,8 +101,8 @@ func (p pair) shift(res *Result) shift {
 		if c.overlap < noOverlap {
 			replaced = append(replaced, c.name)
 		} else if fits(c) {
-			coded, _ := p.chosen(c.name)
-			s.traits = append(s.traits, trait{[]string{c.name}, coded})
+			coded, _ := p.assigned(c.name)
+			s.covariates = append(s.covariates, covariate{[]string{c.name}, coded})
 		}
 	}
 	res.Warnings.AddIfAny("replaced", replaced,
@@ -114,21 +112,22 @@ func (p pair) shift(res *Result) shift {
 }
 
 // shifted lists the variables of a role whose mix changed, the strongest first.
-func (p pair) shifted(role logs.Role) []contrast {
-	names := slices.Concat(p[before].Table.Names(role), p[after].Table.Names(role))
-	slices.Sort(names)
-	names = slices.Compact(names)
-	var found []contrast
+// The level is divided by √variables, which is milder than Bonferroni's correction: a
+// needless covariate costs only power, and a missed one can pass for a regression.
+func (p pair) shifted(role logs.Role) []imbalance {
+	names := union(p[before].Table.Names(role), p[after].Table.Names(role))
+	var found []imbalance
 	for _, name := range names {
 		// A factor that one log lacks cannot be matched on.
-		if role == logs.Factor && (name == timeFactor || p[before].Table.Column(name) == nil || p[after].Table.Column(name) == nil) {
+		inBoth := p[before].Table.Column(name) != nil && p[after].Table.Column(name) != nil
+		if role == logs.Factor && (name == timeFactor || !inBoth) {
 			continue
 		}
-		coded, states := p.chosen(name)
-		if c := p.contrast(name, coded, states); c.p < falseAlarms/math.Sqrt(float64(len(names))) {
+		coded, states := p.assigned(name)
+		if c := p.imbalance(name, coded, states); c.p < falseAlarms/math.Sqrt(float64(len(names))) {
 			found = append(found, c)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b contrast) int { return cmp.Compare(b.strength, a.strength) })
+	slices.SortStableFunc(found, func(a, b imbalance) int { return cmp.Compare(b.strength, a.strength) })
 	return found
 }

@@ -5,11 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/rca"
 )
-
-// z95 is the normal quantile of a two-sided 95% interval.
-const z95 = 1.959964
 
 // observation places a unit in a 2×2 table, one for each stratum.
 type observation struct {
@@ -18,45 +16,34 @@ type observation struct {
 	exposed, event bool
 }
 
-// mantelHaenszel is the signed Cochran–Mantel–Haenszel statistic of the events
-// among the exposed: Σ (observed − expected) over its standard error. Where
-// cases share inputs, the variance is at least Σ (an input's part of that sum)².
+// mantelHaenszel is the z-score of the Cochran–Mantel–Haenszel test that the exposed
+// have more events. Where cases share inputs, the variance is at least the
+// cluster-robust one: Σ over inputs of (that input's part of the surplus)².
 func mantelHaenszel(cases []observation) float64 {
-	type table struct{ all, exposed, events float64 }
-	var tables []*table
-	byStratum := map[string]*table{}
+	var tables []stats.Stratum
+	index := map[string]int{}
 	for _, o := range cases {
-		t := byStratum[o.stratum]
-		if t == nil {
-			t = &table{}
-			byStratum[o.stratum], tables = t, append(tables, t)
+		if _, ok := index[o.stratum]; !ok {
+			index[o.stratum] = len(tables)
+			tables = append(tables, stats.Stratum{})
 		}
-		t.all += o.cases
-		t.exposed += o.cases * float64(bit(o.exposed))
-		t.events += o.cases * float64(bit(o.event))
-	}
-	var surplus, variance float64
-	for _, t := range tables {
-		if t.all > 1 {
-			variance += t.exposed * (t.all - t.exposed) * t.events * (t.all - t.events) / (t.all * t.all * (t.all - 1))
-		}
+		tables[index[o.stratum]].Add(o.cases, float64(bit(o.exposed)), float64(bit(o.event)))
 	}
 	byInput := clusterSums{}
 	for _, o := range cases {
-		t := byStratum[o.stratum]
-		part := o.cases * (float64(bit(o.exposed)) - t.exposed/t.all) * (float64(bit(o.event)) - t.events/t.all)
-		surplus += part
-		byInput[o.cluster] += part
+		t := tables[index[o.stratum]]
+		byInput[o.cluster] += o.cases * (float64(bit(o.exposed)) - t.X/t.N) * (float64(bit(o.event)) - t.Y/t.N)
 	}
-	if variance == 0 {
-		return 0
-	}
-	return surplus / math.Sqrt(max(variance, byInput.squares()))
+	score := stats.MantelHaenszel(tables)
+	score.Variance = max(score.Variance, byInput.squares())
+	return score.Z()
 }
 
 // clusterSums holds a sum for each source input. Key 0 is for cases without one.
 type clusterSums map[int32]float64
 
+// squares adds up the squared sums of the inputs, in a fixed order so that the
+// rounding is the same in every run.
 func (c clusterSums) squares() (sum float64) {
 	for _, input := range slices.Sorted(maps.Keys(c)) {
 		if input != 0 {
@@ -67,8 +54,14 @@ func (c clusterSums) squares() (sum float64) {
 }
 
 // interval is Newcombe's hybrid score interval (1998) for the difference of the
-// two rates. Cases that share inputs count for fewer, by their design effect.
-func (s *study) interval(t [2]Tally) rca.Interval {
+// two rates. Each rate p of n cases gets Wilson's interval,
+//
+//	(n·p + z²/2 ± z·√(n·p·(1 − p) + z²/4)) / (n + z²),
+//
+// and the distances from the rates to their bounds add in quadrature. Cases that
+// share inputs count for fewer: n is divided by their design effect.
+func (s *comparison) interval(t [2]Tally) rca.Interval {
+	const z = stats.Z95
 	var below, above [2]float64
 	for side, tally := range t {
 		byInput := clusterSums{}
@@ -77,33 +70,37 @@ func (s *study) interval(t [2]Tally) rca.Interval {
 				byInput[u.cluster] += u.cases * (float64(bit(u.violated())) - tally.Rate)
 			}
 		}
-		n, p := float64(tally.Cases), tally.Rate
+		n := float64(tally.Cases)
+		p := tally.Rate
 		if binomial := n * p * (1 - p); binomial > 0 {
 			n /= max(1, byInput.squares()/binomial)
 		}
-		centre := (n*p + z95*z95/2) / (n + z95*z95)
-		half := z95 * math.Sqrt(n*p*(1-p)+z95*z95/4) / (n + z95*z95)
-		below[side], above[side] = p-(centre-half), centre+half-p
+		centre := (n*p + z*z/2) / (n + z*z)
+		half := z * math.Sqrt(n*p*(1-p)+z*z/4) / (n + z*z)
+		below[side] = p - (centre - half)
+		above[side] = centre + half - p
 	}
 	change := t[after].Rate - t[before].Rate
-	return rca.Interval{change - math.Hypot(below[after], above[before]), change + math.Hypot(above[after], below[before])}
+	return rca.Interval{
+		change - math.Hypot(below[after], above[before]),
+		change + math.Hypot(above[after], below[before]),
+	}
 }
 
-// means holds the mean of the units' rest in each stratum.
-type means map[string]*struct{ sum, cases float64 }
+// means holds the mean of the units' residuals in each stratum.
+type means map[string]struct{ sum, cases float64 }
 
 func (m means) add(stratum string, u *unit) {
-	if m[stratum] == nil {
-		m[stratum] = &struct{ sum, cases float64 }{}
-	}
-	m[stratum].sum += u.cases * u.rest
-	m[stratum].cases += u.cases
+	t := m[stratum]
+	t.sum += u.cases * u.residual
+	t.cases += u.cases
+	m[stratum] = t
 }
 
 // of gives the mean in the first of the strata that has any case.
 func (m means) of(strata ...string) float64 {
 	for _, stratum := range strata {
-		if t := m[stratum]; t != nil {
+		if t, ok := m[stratum]; ok {
 			return t.sum / t.cases
 		}
 	}

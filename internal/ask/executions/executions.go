@@ -43,6 +43,8 @@ type Execution struct {
 
 // group holds the cases that have the same executions.
 type group struct {
+	ids []string
+	// members holds the places of the ids in Result.Executions.
 	members        []int
 	held, violated float64
 }
@@ -57,27 +59,29 @@ func Rank(t *logs.Table) (*Result, error) {
 	}
 	for i, odds := range infer(groups, len(res.Executions)) {
 		e := &res.Executions[i]
-		// Rounding lets executions with the same evidence tie.
-		e.logOdds = math.Round(odds*1e6) / 1e6
 		if res.Violations > 0 {
+			// Rounding lets executions with the same evidence tie.
+			e.logOdds = math.Round(odds*1e6) / 1e6
 			e.Suspicion = logistic(e.logOdds)
-		} else {
-			e.logOdds = 0
 		}
 	}
 	slices.SortStableFunc(res.Executions, func(a, b Execution) int { return cmp.Compare(b.logOdds, a.logOdds) })
 	for i := range res.Executions {
-		if res.Executions[i].Rank = i + 1; i > 0 && res.Executions[i].logOdds == res.Executions[i-1].logOdds {
+		res.Executions[i].Rank = i + 1
+		if i > 0 && res.Executions[i].logOdds == res.Executions[i-1].logOdds {
 			res.Executions[i].Rank = res.Executions[i-1].Rank
 		}
 	}
+	// With as many memberships as executions, each is in one group only.
 	memberships := 0
 	for _, g := range groups {
 		memberships += len(g.members)
 	}
 	if memberships == len(res.Executions) && memberships > len(groups) {
-		res.Warnings.Add("not-shared", nil, "no execution is compared with different partners, so the log cannot say "+
-			"which of a violated case's executions is wrong; reuse each execution in several cases, under an id that names that one run")
+		res.Warnings.Add("not-shared", nil,
+			"no execution is compared with different partners, so the log cannot say "+
+				"which of a violated case's executions is wrong; "+
+				"reuse each execution in several cases, under an id that names that one run")
 	}
 	return res, nil
 }
@@ -86,7 +90,8 @@ func Rank(t *logs.Table) (*Result, error) {
 // depend on that of the rows.
 func (res *Result) count(t *logs.Table) []*group {
 	const separator = "\x00"
-	byKey, lists, index := map[string]*group{}, map[string][]string{}, map[string]int{}
+	byKey := map[string]*group{}
+	index := map[string]int{}
 	for row, verdict := range verdicts(t) {
 		ids := t.Executions(row)
 		if verdict == logs.NotChecked || len(ids) == 0 {
@@ -94,7 +99,7 @@ func (res *Result) count(t *logs.Table) []*group {
 		}
 		key := strings.Join(ids, separator)
 		if byKey[key] == nil {
-			byKey[key], lists[key] = &group{}, ids
+			byKey[key] = &group{ids: ids}
 			for _, id := range ids {
 				index[id] = 0
 			}
@@ -106,15 +111,18 @@ func (res *Result) count(t *logs.Table) []*group {
 		}
 	}
 	for i, id := range slices.Sorted(maps.Keys(index)) {
-		index[id], res.Executions = i, append(res.Executions, Execution{Execution: id})
+		index[id] = i
+		res.Executions = append(res.Executions, Execution{Execution: id})
 	}
 	var groups []*group
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		g := byKey[key]
-		res.Cases, res.Violations = res.Cases+int64(g.held+g.violated), res.Violations+int64(g.violated)
-		for _, id := range lists[key] {
+		res.Cases += int64(g.held + g.violated)
+		res.Violations += int64(g.violated)
+		for _, id := range g.ids {
 			e := &res.Executions[index[id]]
-			e.Cases, e.Violations = e.Cases+int64(g.held+g.violated), e.Violations+int64(g.violated)
+			e.Cases += int64(g.held + g.violated)
+			e.Violations += int64(g.violated)
 			g.members = append(g.members, index[id])
 		}
 		groups = append(groups, g)
@@ -122,9 +130,10 @@ func (res *Result) count(t *logs.Table) []*group {
 	return groups
 }
 
-// verdicts gives each row's verdict over all invariants.
+// verdicts gives each row's verdict over all invariants: violated if any is.
 func verdicts(t *logs.Table) []logs.Verdict {
-	out, codes := make([]logs.Verdict, t.Rows()), make([]int32, t.Rows())
+	out := make([]logs.Verdict, t.Rows())
+	codes := make([]int32, t.Rows())
 	for _, name := range t.Names(logs.Invariant) {
 		col := t.Column(name)
 		col.Codes(codes, 0)

@@ -121,7 +121,12 @@ func TestWhatCannotBeTold(t *testing.T) {
 func TestMessagesMatchEnumerationOnATree(t *testing.T) {
 	const n = 5
 	m := model{wrong: 0.1, caught: 0.8, leak: 0.05}
-	groups := []*group{{[]int{0, 1, 2}, 1, 2}, {[]int{2, 3}, 2, 0}, {[]int{1, 4}, 0, 1}, {[]int{4}, 1, 0}}
+	groups := []*group{
+		{members: []int{0, 1, 2}, held: 1, violated: 2},
+		{members: []int{2, 3}, held: 2},
+		{members: []int{1, 4}, violated: 1},
+		{members: []int{4}, held: 1},
+	}
 	var wrong, right [n]float64
 	for set := range 1 << n {
 		p := 1.0

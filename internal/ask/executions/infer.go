@@ -25,7 +25,8 @@ func infer(groups []*group, executions int) []float64 {
 	}
 	for range mostSweeps {
 		var change float64
-		if m, change = m.sweep(groups, messages, evidence); change < settled {
+		m, change = m.sweep(groups, messages, evidence)
+		if change < settled {
 			break
 		}
 	}
@@ -38,10 +39,12 @@ func infer(groups []*group, executions int) []float64 {
 // sweep renews all messages at once, so that like executions stay alike, and
 // their sums in evidence. It returns the refitted model and the largest change.
 func (m model) sweep(groups []*group, messages [][]float64, evidence []float64) (next model, change float64) {
+	// Each message moves half way to its new value, which keeps cycles from oscillating.
 	const damping = 0.5
 	// The first counts are a weak prior: wrong executions are mostly caught, and
 	// right ones seldom violate.
-	caught, leak := fraction{4, 5}, fraction{0.1, 10}
+	caught := fraction{4, 5}
+	leak := fraction{0.1, 10}
 	prior := logit(m.wrong)
 	var right []float64
 	for i, g := range groups {
@@ -50,6 +53,7 @@ func (m model) sweep(groups []*group, messages [][]float64, evidence []float64) 
 		allRight := 0.0
 		right = right[:0]
 		for j, e := range g.members {
+			// The belief in a member, without what this group told it.
 			right = append(right, -logSum(0, prior+evidence[e]-messages[i][j]))
 			allRight += right[j]
 		}
@@ -59,9 +63,10 @@ func (m model) sweep(groups []*group, messages [][]float64, evidence []float64) 
 			messages[i][j] += step
 			change = max(change, math.Abs(step))
 		}
-		tainted := logistic(logComplement(allRight) - allRight - ratio)
-		caught.add(tainted, g)
-		leak.add(1-tainted, g)
+		// The E step: the chance that the group holds a wrong execution, given its verdicts.
+		holdsWrong := logistic(logComplement(allRight) - allRight - ratio)
+		caught.add(holdsWrong, g)
+		leak.add(1-holdsWrong, g)
 	}
 	clear(evidence)
 	for i, g := range groups {
@@ -69,14 +74,17 @@ func (m model) sweep(groups []*group, messages [][]float64, evidence []float64) 
 			evidence[e] += messages[i][j]
 		}
 	}
+	// A weak prior again: few executions are wrong.
 	wrong := fraction{0.5, 10}
 	for _, sum := range evidence {
-		wrong.part, wrong.whole = wrong.part+logistic(prior+sum), wrong.whole+1
+		wrong.part += logistic(prior + sum)
+		wrong.whole++
 	}
 	// A wrong execution must make a violation likelier, or the labels could swap.
 	return model{wrong.value(), caught.value(), min(leak.value(), caught.value()/2)}, change
 }
 
+// fraction is a rate that is estimated from weighted counts.
 type fraction struct{ part, whole float64 }
 
 func (f *fraction) add(weight float64, g *group) {

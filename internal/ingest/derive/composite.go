@@ -19,11 +19,11 @@ type part struct {
 	upstream []int
 }
 
-// fate is what became of a part in one case.
-type fate uint8
+// outcome is what became of a part in one case.
+type outcome uint8
 
 const (
-	held fate = iota
+	held outcome = iota
 	broke
 	notChecked
 	skipped
@@ -31,23 +31,27 @@ const (
 	masked
 )
 
-// fate looks at the part alone. A failure that is not allowed breaks it, whatever
+// outcome looks at the part alone. A failure that is not allowed breaks it, whatever
 // its invariants say.
-func (p *part) fate(row int) fate {
-	state, verdict := p.component.State(row), yes
+func (p *part) outcome(row int) outcome {
+	state := p.component.State(row)
+	verdict := yes
 	for _, invariant := range p.invariants {
 		verdict = and(verdict, invariant(row))
 	}
 	switch {
 	case state == logs.NotLogged:
+		// This comes first, since p.skipped and p.failed are NotLogged if they never occur.
 	case state == p.skipped:
 		return skipped
 	case state == p.failed:
-		if verdict = p.mayFail(row); verdict == yes {
+		verdict = p.mayFail(row)
+		if verdict == yes {
 			return allowedFailure
 		}
 	}
-	return [...]fate{broke, notChecked, held}[verdict-no]
+	// The truth values no, unknown and yes, in order.
+	return [...]outcome{broke, notChecked, held}[verdict-no]
 }
 
 // compose derives the composite invariant: every part that counts holds. A part
@@ -63,10 +67,10 @@ func (d *deriver) compose() error {
 		name := p.component.Name()
 		c.Parts = append(c.Parts, Part{Component: name, Invariants: d.rules.Parts[name].Invariants})
 	}
-	fates := make([]fate, len(parts))
+	outcomes := make([]outcome, len(parts))
 	err = d.add(c.Name, func(row int) truth {
-		settle(parts, row, fates)
-		return c.count(d.Table, row, fates)
+		fillOutcomes(parts, row, outcomes)
+		return c.count(d.Table, row, outcomes)
 	})
 	for _, p := range parts {
 		err = cmp.Or(err, p.scope.err)
@@ -75,21 +79,24 @@ func (d *deriver) compose() error {
 	return err
 }
 
-// settle fills in the fates of parts that are sorted upstream first.
-func settle(parts []*part, row int, fates []fate) {
+// fillOutcomes fills in the outcomes of parts that are sorted upstream first.
+func fillOutcomes(parts []*part, row int, outcomes []outcome) {
 	anyBroke := false
 	for i, p := range parts {
-		fates[i] = p.fate(row)
-		if anyBroke && fates[i] < skipped && slices.ContainsFunc(p.upstream, func(u int) bool { return fates[u] == broke }) {
-			fates[i] = masked
+		outcomes[i] = p.outcome(row)
+		// A part that was skipped or allowed to fail stays so, whatever came before.
+		maskable := outcomes[i] != skipped && outcomes[i] != allowedFailure
+		if anyBroke && maskable && slices.ContainsFunc(p.upstream, func(u int) bool { return outcomes[u] == broke }) {
+			outcomes[i] = masked
 		}
-		anyBroke = anyBroke || fates[i] == broke
+		anyBroke = anyBroke || outcomes[i] == broke
 	}
 }
 
 // bindParts returns the parts, upstream first.
 func (d *deriver) bindParts() (parts []*part, _ error) {
-	names, parents := sortedKeys(d.rules.Parts), d.parents()
+	names := sortedKeys(d.rules.Parts)
+	parents := d.parents()
 	ancestors := map[string]map[string]bool{}
 	for _, name := range names {
 		ancestors[name] = reach(name, parents)
@@ -103,8 +110,10 @@ func (d *deriver) bindParts() (parts []*part, _ error) {
 			return nil, err
 		}
 		for j, earlier := range names[:i] {
+			// Parts on a cycle of `after` arrows are not ordered.
 			if ancestors[name][earlier] && !ancestors[earlier][name] {
-				p.upstream, ordered = append(p.upstream, j), true
+				p.upstream = append(p.upstream, j)
+				ordered = true
 				d.earlier[name] = append(d.earlier[name], d.rules.Parts[earlier].Invariants...)
 			}
 		}
@@ -137,7 +146,8 @@ func (d *deriver) parents() func(string) []string {
 func (d *deriver) bindPart(name string, rule PartRule) (*part, error) {
 	c := d.Table.Column(name)
 	if c == nil || c.Role() != logs.Component {
-		return nil, rule.At.Errorf("the log has no component %q%s", name, suggest.Hint(name, d.Table.Names(logs.Component)))
+		return nil, rule.At.Errorf("the log has no component %q%s",
+			name, suggest.Hint(name, d.Table.Names(logs.Component)))
 	}
 	p := &part{component: c, skipped: c.Find(logs.Skipped), failed: c.Find(logs.Failed), mayFail: always(no)}
 	for _, invariant := range rule.Invariants {
@@ -146,11 +156,13 @@ func (d *deriver) bindPart(name string, rule PartRule) (*part, error) {
 			return nil, err
 		}
 		if own == nil || own.Role() != logs.Invariant {
-			return nil, rule.At.Errorf("the log has no invariant %q%s", invariant, suggest.Hint(invariant, d.Table.Names(logs.Invariant)))
+			return nil, rule.At.Errorf("the log has no invariant %q%s",
+				invariant, suggest.Hint(invariant, d.Table.Names(logs.Invariant)))
 		}
 		p.invariants = append(p.invariants, heldIn(own))
 	}
-	if p.scope = d.scope(d.rules.Composite, rule.MayFail); rule.MayFail.Text != "" {
+	p.scope = d.scope(d.rules.Composite, rule.MayFail)
+	if rule.MayFail.Text != "" {
 		p.mayFail = p.scope.compile()
 	}
 	return p, p.scope.err

@@ -45,14 +45,18 @@ type Break struct {
 
 // count adds one row, and returns the composite's verdict on it. That is unknown
 // if no part counts.
-func (c *Composite) count(t *logs.Table, row int, fates []fate) truth {
+func (c *Composite) count(t *logs.Table, row int, outcomes []outcome) truth {
 	n := t.Count(row)
 	var first []string
-	for i, f := range fates {
+	for i, became := range outcomes {
 		p := &c.Parts[i]
-		*[...]*int64{held: &p.Held, broke: &p.First, notChecked: &p.NotChecked, skipped: &p.Skipped, allowedFailure: &p.AllowedFailure, masked: &p.Masked}[f] += n
+		counters := [...]*int64{
+			held: &p.Held, broke: &p.First, notChecked: &p.NotChecked,
+			skipped: &p.Skipped, allowedFailure: &p.AllowedFailure, masked: &p.Masked,
+		}
+		*counters[became] += n
 		p.Counted = p.Held + p.First
-		if f == broke {
+		if became == broke {
 			first = append(first, p.Component)
 		}
 	}
@@ -62,12 +66,14 @@ func (c *Composite) count(t *logs.Table, row int, fates []fate) truth {
 		if id := t.CaseID(row); id != "" {
 			b.Case = &id
 		}
-		c.Checked, c.FirstBreaks = c.Checked+n, append(c.FirstBreaks, b)
+		c.Checked += n
+		c.FirstBreaks = append(c.FirstBreaks, b)
 		return no
-	case slices.Contains(fates, notChecked), !slices.Contains(fates, held):
+	case slices.Contains(outcomes, notChecked), !slices.Contains(outcomes, held):
 		return unknown
 	}
-	c.Checked, c.Held = c.Checked+n, c.Held+n
+	c.Checked += n
+	c.Held += n
 	return yes
 }
 
@@ -76,7 +82,8 @@ func (c *Composite) FirstBroken(row int) []string {
 	if c == nil {
 		return nil
 	}
-	if i, found := slices.BinarySearchFunc(c.FirstBreaks, row, func(b Break, row int) int { return b.row - row }); found {
+	i, found := slices.BinarySearchFunc(c.FirstBreaks, row, func(b Break, row int) int { return b.row - row })
+	if found {
 		return c.FirstBreaks[i].Parts
 	}
 	return nil

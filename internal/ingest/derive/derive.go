@@ -3,6 +3,7 @@
 package derive
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -64,7 +65,9 @@ type deriver struct {
 // Apply derives invariants. The graph, which may be nil, and the log's `after`
 // arrows say which parts are upstream of which.
 func Apply(t *logs.Table, rules Rules, graph *dag.Graph) (*Result, error) {
-	d := &deriver{Result: Result{Table: t}, rules: rules, graph: graph, uses: map[string][]string{}, earlier: map[string][]string{}}
+	d := &deriver{Result: Result{Table: t}, rules: rules, graph: graph}
+	d.uses = map[string][]string{}
+	d.earlier = map[string][]string{}
 	names := d.names()
 	for i, name := range names {
 		if t.Column(name) != nil || slices.Contains(names[:i], name) {
@@ -78,7 +81,8 @@ func Apply(t *logs.Table, rules Rules, graph *dag.Graph) (*Result, error) {
 	}
 	for _, component := range sortedKeys(rules.Parts) {
 		for _, invariant := range rules.Parts[component].Invariants {
-			d.Owned = append(d.Owned, rca.Ownership{Component: component, Invariant: invariant, Derived: d.beyond(component, invariant)})
+			derived := d.unexplainable(component, invariant)
+			d.Owned = append(d.Owned, rca.Ownership{Component: component, Invariant: invariant, Derived: derived})
 		}
 	}
 	return &d.Result, nil
@@ -119,9 +123,11 @@ func (d *deriver) need(user, name string) (*logs.Column, error) {
 	return c, nil
 }
 
+// define adds a derived invariant to the table.
 func (d *deriver) define(name string) error {
 	if i := slices.Index(d.pending, name); i >= 0 {
-		return d.place(name).Errorf("%q is defined by itself (%s → %[1]s): break the circle", name, strings.Join(d.pending[i:], " → "))
+		return d.place(name).Errorf("%q is defined by itself (%s → %[1]s): break the circle",
+			name, strings.Join(d.pending[i:], " → "))
 	}
 	d.pending = append(d.pending, name)
 	defer func() { d.pending = d.pending[:len(d.pending)-1] }()
@@ -135,10 +141,9 @@ func (d *deriver) define(name string) error {
 	if s.err != nil {
 		return s.err
 	}
-	if err := d.add(name, holds); err != nil {
-		return err
-	}
-	return s.err
+	err := d.add(name, holds)
+	// Evaluating the rows may have set s.err.
+	return cmp.Or(err, s.err)
 }
 
 func (d *deriver) scope(owner string, source Expression) *scope {
@@ -159,10 +164,10 @@ func (d *deriver) madeOf(name string) map[string]bool {
 	return reach(name, func(name string) []string { return d.uses[name] })
 }
 
-// beyond returns the other invariants that a break of a part's invariant cannot
+// unexplainable returns the other invariants that a break of a part's invariant cannot
 // explain. One that shares a verdict with it would be explained by itself, and one
 // that was settled upstream would have its effect taken for its cause.
-func (d *deriver) beyond(part, invariant string) (names []string) {
+func (d *deriver) unexplainable(part, invariant string) (names []string) {
 	own := d.madeOf(invariant)
 	for _, name := range d.Table.Names(logs.Invariant) {
 		shares := slices.ContainsFunc(sortedKeys(d.madeOf(name)), func(used string) bool { return own[used] })
@@ -186,7 +191,8 @@ func reach(start string, next func(string) []string) map[string]bool {
 	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
 		for _, name := range next(queue[0]) {
 			if !seen[name] {
-				seen[name], queue = true, append(queue, name)
+				seen[name] = true
+				queue = append(queue, name)
 			}
 		}
 	}

@@ -64,7 +64,8 @@ func (s *scope) logic(node ast.Node) predicate {
 		return choose(s.logic(n.Cond), s.logic(n.Exp1), s.logic(n.Exp2))
 	case *ast.BinaryNode:
 		if connect := connectives[n.Operator]; connect != nil {
-			p, q := s.logic(n.Left), s.logic(n.Right)
+			p := s.logic(n.Left)
+			q := s.logic(n.Right)
 			return func(row int) truth { return connect(p(row), q(row)) }
 		}
 	}
@@ -111,18 +112,21 @@ func (s *scope) term(node ast.Node, want expr.Option) func(row int) any {
 	var used []*variable
 	for _, id := range formula.Variables(node) {
 		if v := s.variables[id]; v != nil {
-			env[id], used = v.zero, append(used, v)
+			env[id] = v.zero
+			used = append(used, v)
 		}
 	}
 	program, err := expr.Compile(node.String(), expr.Env(env), want, expr.DisableBuiltin("now"))
 	if err != nil {
-		s.failf("%v; an invariant is true or false, a component is a state such as \"ok\", and a factor is text or a number", formula.OneLine(err))
+		s.failf("%v; an invariant is true or false, a component is a state such as \"ok\", and a factor is text or a number",
+			formula.OneLine(err))
 		return func(int) any { return nil }
 	}
 	var machine vm.VM
 	return func(row int) any {
 		for _, v := range used {
-			if env[v.id] = v.get(row); env[v.id] == nil {
+			env[v.id] = v.get(row)
+			if env[v.id] == nil {
 				return nil
 			}
 		}

@@ -56,19 +56,19 @@ func (s *scope) compile() predicate {
 		return nil
 	}
 	// Names of functions and sections are no variables.
-	grammar := map[ast.Node]bool{}
+	notVariable := map[ast.Node]bool{}
 	ast.Walk(&tree.Node, formula.Visitor(func(node *ast.Node) {
 		switch n := (*node).(type) {
 		case *ast.CallNode:
-			grammar[n.Callee] = true
+			notVariable[n.Callee] = true
 		case *ast.MemberNode:
-			_, grammar[n.Node] = sections[n.Node.String()]
+			_, notVariable[n.Node] = sections[n.Node.String()]
 		case *ast.VariableDeclaratorNode:
 			s.failf("there is no let: define another derived invariant")
 		}
 	}))
 	ast.Walk(&tree.Node, formula.Visitor(func(node *ast.Node) {
-		if s.err == nil && !grammar[*node] {
+		if s.err == nil && !notVariable[*node] {
 			*node = s.rewrite(*node)
 		}
 	}))
@@ -106,8 +106,10 @@ func (s *scope) rewrite(node ast.Node) ast.Node {
 func (s *scope) fallback(n *ast.BinaryNode) ast.Node {
 	v := s.variables[n.Left.String()]
 	if v == nil || v.zero == false {
-		p, q := s.logic(n.Left), s.logic(n.Right)
+		p := s.logic(n.Left)
+		q := s.logic(n.Right)
 		return s.declare(&variable{zero: false, get: func(row int) any {
+			// unknown is the zero value, which cmp.Or passes over.
 			if t := cmp.Or(p(row), q(row)); t != unknown {
 				return t == yes
 			}
@@ -134,6 +136,7 @@ func (s *scope) declare(v *variable) ast.Node {
 	return &ast.IdentifierNode{Value: v.id}
 }
 
+// bind returns the variable for a column, which must have the role if one is given.
 func (s *scope) bind(name string, role ...logs.Role) ast.Node {
 	c, err := s.deriver.need(s.owner, name)
 	switch {
@@ -149,6 +152,9 @@ func (s *scope) bind(name string, role ...logs.Role) ast.Node {
 	return &ast.NilNode{}
 }
 
+// columnVariable gives a column its type in expressions: a number, a boolean for an
+// invariant or a true/false factor, and otherwise text. A number that is known only
+// by its range counts as unknown.
 func columnVariable(c *logs.Column) *variable {
 	if c.Numeric() {
 		return &variable{column: c, zero: 0.0, get: func(row int) any {
@@ -158,9 +164,10 @@ func columnVariable(c *logs.Column) *variable {
 			return nil
 		}}
 	}
-	isFlag := c.Role() == logs.Factor && len(c.States()) > 0 &&
-		!slices.ContainsFunc(c.States(), func(s string) bool { return !strings.EqualFold(s, "true") && !strings.EqualFold(s, "false") })
-	v, values := &variable{column: c, zero: ""}, []any{nil}
+	notBoolean := func(s string) bool { return !strings.EqualFold(s, "true") && !strings.EqualFold(s, "false") }
+	isFlag := c.Role() == logs.Factor && len(c.States()) > 0 && !slices.ContainsFunc(c.States(), notBoolean)
+	v := &variable{column: c, zero: ""}
+	values := []any{nil} // by state, starting with logs.NotLogged
 	if isFlag || c.Role() == logs.Invariant {
 		v.zero = false
 	}
@@ -175,6 +182,7 @@ func columnVariable(c *logs.Column) *variable {
 	return v
 }
 
+// call rewrites a call of one of the functions in terms of operators and variables.
 func (s *scope) call(n *ast.CallNode) ast.Node {
 	name := n.Callee.String()
 	if arity, known := functions[name]; !known {
@@ -188,7 +196,8 @@ func (s *scope) call(n *ast.CallNode) ast.Node {
 	v := s.variables[first.String()]
 	switch {
 	case name == "implies":
-		return &ast.BinaryNode{Operator: "or", Left: &ast.UnaryNode{Operator: "not", Node: first}, Right: n.Arguments[1]}
+		negated := &ast.UnaryNode{Operator: "not", Node: first}
+		return &ast.BinaryNode{Operator: "or", Left: negated, Right: n.Arguments[1]}
 	case name == "checked" && v != nil:
 		return s.declare(&variable{zero: false, get: func(row int) any { return v.get(row) != nil }})
 	case name == "checked":
@@ -227,11 +236,14 @@ func (s *scope) respell(subject ast.Node, other *ast.Node) {
 		if v.zero != "" {
 			return
 		}
-		usual := v.column.Role() == logs.Component && slices.Contains([]string{logs.Skipped, logs.OK, logs.Failed}, n.Value)
+		// Any component may have these states, so their absence is no sign of a typo.
+		usual := v.column.Role() == logs.Component &&
+			slices.Contains([]string{logs.Skipped, logs.OK, logs.Failed}, n.Value)
 		if state := v.column.Find(n.Value); state != logs.NotLogged {
 			n.Value = v.column.States()[state]
 		} else if !usual {
-			s.deriver.note(s.source.At.Errorf("%q is never %q in this log%s", v.column.Name(), n.Value, suggest.Hint(n.Value, v.column.States())))
+			s.deriver.note(s.source.At.Errorf("%q is never %q in this log%s",
+				v.column.Name(), n.Value, suggest.Hint(n.Value, v.column.States())))
 		}
 	}
 }

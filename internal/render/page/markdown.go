@@ -63,7 +63,10 @@ func markdownTable(b *strings.Builder, t Table) {
 // active matches a word that could be markup, or that GitHub would turn into a
 // link, a mention, a formula or an emoji.
 var active = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("[\\\\`*\\[\\]|&~#$@]|<[^0-9]|<[0-9]+[^0-9.%]|(^|[^\\pL\\pN])_|_($|[^\\pL\\pN])|://|(?i:www\\.)|:[a-z0-9_+-]+:")
+	return regexp.MustCompile("[\\\\`*\\[\\]|&~#$@]" +
+		`|<[^0-9]|<[0-9]+[^0-9.%]` + // a tag, but not "<1%"
+		`|(^|[^\pL\pN])_|_($|[^\pL\pN])` + // emphasis, but not snake_case
+		`|://|(?i:www\.)|:[a-z0-9_+-]+:`)
 })
 
 // opensBlock matches a first word that would begin a list, a quote or a rule.

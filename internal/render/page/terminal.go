@@ -116,6 +116,7 @@ func (t Terminal) table(b *strings.Builder, tab Table) {
 func (t Terminal) widths(tab Table) []int {
 	const least = 8
 	widths := make([]int, len(tab.Columns))
+	// over is the number of terminal columns by which the table is too wide.
 	over := len(indent) - len(gap) - t.Width
 	for c, column := range tab.Columns {
 		widths[c] = wording.Width(column.Title)
@@ -127,7 +128,8 @@ func (t Terminal) widths(tab Table) []int {
 	for ; over > 0; over-- {
 		pick := -1
 		for c, column := range tab.Columns {
-			if column.Style == Words && widths[c] > least && (pick < 0 || widths[c] >= widths[pick]) {
+			canShrink := column.Style == Words && widths[c] > least
+			if canShrink && (pick < 0 || widths[c] >= widths[pick]) {
 				pick = c
 			}
 		}

@@ -24,7 +24,8 @@ var dotShapes = map[Kind]string{
 // dag.Parse reads back the graph that is shown.
 func (p *Picture) WriteDOT(w io.Writer) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "digraph {\n  rankdir=LR\n  fontname=Helvetica\n  label=\"\\n%s\\l\\l%s%s\\l\"\n", dotText(p.Title), dotLegend, dotText(p.Caption))
+	fmt.Fprintf(&b, "digraph {\n  rankdir=LR\n  fontname=Helvetica\n  label=\"\\n%s\\l\\l%s%s\\l\"\n",
+		dotText(p.Title), dotLegend, dotText(p.Caption))
 	b.WriteString("  node [fontname=Helvetica, style=filled]\n  edge [fontname=Helvetica]\n")
 	for _, n := range p.Nodes {
 		text := dotText(shortName(n))

@@ -15,6 +15,7 @@ import (
 	"github.com/mtcause/mtcause/internal/render/picture/wasmcache"
 )
 
+// By now go-graphviz is initialised, and TMPDIR can have its value back.
 func init() { wasmcache.Restore() }
 
 const pointsPerInch = 72
@@ -41,19 +42,23 @@ func place(p *Picture, sizes []point) (layout, error) {
 	return readLayout(p, text)
 }
 
-// skeleton is p in DOT with numbers for names. An arrow's colour is its number.
+// skeleton is p in DOT with numbers for names. An arrow's colour attribute carries
+// its number, since the plain format gives edges no id.
 func skeleton(p *Picture, sizes []point) []byte {
 	var b bytes.Buffer
 	gap := 0.22
 	if slices.ContainsFunc(p.Arrows, func(a Arrow) bool { return a.TwoHeaded }) {
 		gap = 0.45 // room for two heads between neighbours
 	}
-	fmt.Fprintf(&b, "digraph { rankdir=LR; nodesep=%g; ranksep=0.8; node [fixedsize=true, shape=box, label=\"\"]; edge [dir=none, fontsize=15]\n", gap)
+	fmt.Fprintf(&b, "digraph { rankdir=LR; nodesep=%g; ranksep=0.8; ", gap)
+	b.WriteString("node [fixedsize=true, shape=box, label=\"\"]; edge [dir=none, fontsize=15]\n")
 	for _, i := range topDown(p) {
 		fmt.Fprintf(&b, "%d [width=%.3f, height=%.3f]\n", i, sizes[i].x/pointsPerInch, sizes[i].y/pointsPerInch)
+		// Invariants stand at the right, and nodes without arrows at the left.
+		touches := func(a Arrow) bool { return !a.TwoHeaded && (a.From == i || a.To == i) }
 		if p.Nodes[i].Kind == Invariant {
 			fmt.Fprintf(&b, "{rank=sink; %d}\n", i)
-		} else if !slices.ContainsFunc(p.Arrows, func(a Arrow) bool { return !a.TwoHeaded && (a.From == i || a.To == i) }) {
+		} else if !slices.ContainsFunc(p.Arrows, touches) {
 			fmt.Fprintf(&b, "{rank=min; %d}\n", i)
 		}
 	}
@@ -80,11 +85,13 @@ func topDown(p *Picture) []int {
 	for i := range order {
 		order[i] = i
 	}
+	// Spreading the least index along the arrows labels each connected part.
 	part := slices.Clone(order)
 	for range p.Nodes {
 		for _, a := range p.Arrows {
 			if least := min(part[a.From], part[a.To]); !a.TwoHeaded {
-				part[a.From], part[a.To] = least, least
+				part[a.From] = least
+				part[a.To] = least
 			}
 		}
 	}
@@ -144,7 +151,8 @@ func readLayout(p *Picture, text string) (layout, error) {
 			var r route
 			rest := f[4:]
 			for range int(number(f[3])) {
-				r.curve, rest = append(r.curve, at(rest)), rest[2:]
+				r.curve = append(r.curve, at(rest))
+				rest = rest[2:]
 			}
 			if len(rest) == 5 {
 				r.label = at(rest[1:])

@@ -44,4 +44,5 @@ type Arrow struct {
 	Blame float64
 }
 
+// blamed reports whether the blame rounds to one violation or more.
 func (a Arrow) blamed() bool { return a.Blame >= 0.5 }

@@ -11,6 +11,8 @@ const (
 	leastWidth = 680
 	// nameColumns is the longest name that is drawn whole.
 	nameColumns = 44
+	// textSlack allows for a viewer whose font is wider than the one that is measured.
+	textSlack = 1.05
 )
 
 var (
@@ -44,6 +46,7 @@ type label struct {
 	centred bool
 }
 
+// compose stacks the title, the graph, its legend and the caption. Lengths are in points.
 func compose(p *Picture) (*scene, error) {
 	sizes := make([]point, len(p.Nodes))
 	for i, n := range p.Nodes {
@@ -64,7 +67,7 @@ func compose(p *Picture) (*scene, error) {
 func shortName(n Node) string { return wording.Shorten(wording.Line(n.Name), nameColumns) }
 
 func nodeSize(n Node) point {
-	size := point{max(nameFont.measure(shortName(n)), smallFont.measure(n.Detail))*1.05 + 28, 46}
+	size := point{max(nameFont.measure(shortName(n)), smallFont.measure(n.Detail))*textSlack + 28, 46}
 	if n.Detail == "" {
 		size.y = 32
 	}
@@ -77,8 +80,9 @@ func (s *scene) paragraph(text string, font typeface, colour paint) {
 		return
 	}
 	var g group
-	for _, line := range font.wrap(wording.Line(text), (s.size.x-2*margin)/1.05) {
-		g.labels = append(g.labels, label{text: line, at: point{margin, s.size.y + font.size}, font: font, colour: colour})
+	for _, line := range font.wrap(wording.Line(text), (s.size.x-2*margin)/textSlack) {
+		at := point{margin, s.size.y + font.size}
+		g.labels = append(g.labels, label{text: line, at: at, font: font, colour: colour})
 		s.size.y += 1.4 * font.size
 	}
 	s.size.y += margin
@@ -94,11 +98,14 @@ func (s *scene) graph(p *Picture, l layout, sizes []point) {
 				continue
 			}
 			colour, width := p.stroke(a)
-			g := group{from: &p.Nodes[a.From], to: &p.Nodes[a.To], shapes: arrow(moved(l.routes[i].curve, origin), a.TwoHeaded, colour, width)}
+			g := group{from: &p.Nodes[a.From], to: &p.Nodes[a.To]}
+			g.shapes = arrow(moved(l.routes[i].curve, origin), a.TwoHeaded, colour, width)
 			if blamed {
 				// The number sits on its arrow, since beside it could be read as a neighbour's.
-				text, at := wording.Rounded(a.Blame), nearest(l.routes[i].curve, l.routes[i].label).plus(origin)
-				g.shapes = append(g.shapes, shape{curve: roundedBox(at, point{blameFont.measure(text) + 12, 18}, 9), fill: paper, stroke: blame, width: 1})
+				text := wording.Rounded(a.Blame)
+				at := nearest(l.routes[i].curve, l.routes[i].label).plus(origin)
+				box := roundedBox(at, point{blameFont.measure(text) + 12, 18}, 9)
+				g.shapes = append(g.shapes, shape{curve: box, fill: paper, stroke: blame, width: 1})
 				g.labels = []label{{text, at.plus(point{0, 4}), blameFont, blame, true}}
 			}
 			s.groups = append(s.groups, g)
@@ -130,12 +137,13 @@ type key struct {
 
 func keys(p *Picture) []key {
 	node := func(like Node, meaning string) key {
-		used := slices.ContainsFunc(p.Nodes, func(n Node) bool { return n.Kind == like.Kind && (n.Suspect || !like.Suspect) })
+		alike := func(n Node) bool { return n.Kind == like.Kind && (n.Suspect || !like.Suspect) }
+		used := slices.ContainsFunc(p.Nodes, alike)
 		return key{used, meaning, func(c point) []shape { return outline(like, c, point{28, 16}) }}
 	}
 	line := func(like Arrow, colour paint, width float64, meaning string) key {
-		used := slices.ContainsFunc(p.Arrows, func(a Arrow) bool { return a.TwoHeaded == like.TwoHeaded && a.blamed() == like.blamed() })
-		return key{used, meaning, func(c point) []shape {
+		alike := func(a Arrow) bool { return a.TwoHeaded == like.TwoHeaded && a.blamed() == like.blamed() }
+		return key{slices.ContainsFunc(p.Arrows, alike), meaning, func(c point) []shape {
 			return arrow(polyline(c.minus(point{15, 0}), c.plus(point{15, 0})), like.TwoHeaded, colour, width)
 		}}
 	}
@@ -158,9 +166,10 @@ func (s *scene) legend(p *Picture) {
 		if !k.used {
 			continue
 		}
-		width := sample + smallFont.measure(k.meaning)*1.05
+		width := sample + smallFont.measure(k.meaning)*textSlack
 		if x+width > s.size.x-margin {
-			x, s.size.y = margin, s.size.y+lineHeight
+			x = margin
+			s.size.y += lineHeight
 		}
 		s.groups = append(s.groups, group{
 			shapes: k.sample(point{x + 15, s.size.y + 8}),

@@ -33,9 +33,12 @@ func polyline(points ...point) []point {
 
 // roundedBox is a rectangle with corners of radius r.
 func roundedBox(centre, size point, r float64) []point {
-	// A Bézier curve with its handles this far along is nearly a quarter circle.
+	// A Bézier curve with its handles this far along is nearly a quarter circle:
+	// 4(√2 − 1)/3.
 	const handle = 0.5523
-	w, h, k := size.x/2, size.y/2, r*(1-handle)
+	w := size.x / 2
+	h := size.y / 2
+	k := r * (1 - handle)
 	curve := []point{{r - w, -h},
 		{r - w, -h}, {w - r, -h}, {w - r, -h}, {w - k, -h}, {w, k - h}, {w, r - h},
 		{w, r - h}, {w, h - r}, {w, h - r}, {w, h - k}, {w - k, h}, {w - r, h},
@@ -52,10 +55,12 @@ func moved(curve []point, by point) []point {
 	return out
 }
 
-// bezier is the point at t, from 0 to 1, on the curve with four control points.
+// bezier is the point at t, from 0 to 1, on the curve with four control points:
+// (1−t)³·c₀ + 3(1−t)²t·c₁ + 3(1−t)t²·c₂ + t³·c₃.
 func bezier(c []point, t float64) point {
 	u := 1 - t
-	return c[0].times(u * u * u).plus(c[1].times(3 * u * u * t)).plus(c[2].times(3 * u * t * t)).plus(c[3].times(t * t * t))
+	return c[0].times(u * u * u).plus(c[1].times(3 * u * u * t)).
+		plus(c[2].times(3 * u * t * t)).plus(c[3].times(t * t * t))
 }
 
 // nearest is the point on a chain of curves that is about the nearest to p.
@@ -78,7 +83,8 @@ func outline(n Node, centre, size point) []shape {
 	box := shape{curve: roundedBox(centre, size, 3), fill: fill, stroke: muted, width: 1.2}
 	switch n.Kind {
 	case Factor, Hidden:
-		box.curve, box.dashed = roundedBox(centre, size, size.y/2), n.Kind == Hidden
+		box.curve = roundedBox(centre, size, size.y/2)
+		box.dashed = n.Kind == Hidden
 	case Invariant:
 		inner := box
 		inner.curve = roundedBox(centre, size.minus(point{6, 6}), 1)
@@ -92,7 +98,8 @@ func oriented(curve []point, from, to point) []point {
 	if len(curve) < 4 {
 		return polyline(from, to)
 	}
-	if start, end := curve[0], curve[len(curve)-1]; start.apart(to)+end.apart(from) < start.apart(from)+end.apart(to) {
+	start, end := curve[0], curve[len(curve)-1]
+	if start.apart(to)+end.apart(from) < start.apart(from)+end.apart(to) {
 		slices.Reverse(curve)
 	}
 	return curve
@@ -112,7 +119,9 @@ func arrow(curve []point, twoHeaded bool, colour paint, width float64) []shape {
 // head returns the head of line, and pulls the line's end back to make room.
 func head(line shape) shape {
 	last := len(line.curve) - 1
-	tip, length := line.curve[last], 7+1.5*line.width
+	tip := line.curve[last]
+	length := 7 + 1.5*line.width
+	// The head points along the line from the last control point that it does not cover.
 	from := last - 1
 	for from > 0 && line.curve[from].apart(tip) < length {
 		from--
@@ -122,6 +131,7 @@ func head(line shape) shape {
 	for i := from + 1; i <= last; i++ {
 		line.curve[i] = tip.plus(back.times(0.9))
 	}
-	base, side := tip.plus(back), point{-back.y, back.x}.times(0.42)
+	base := tip.plus(back)
+	side := point{-back.y, back.x}.times(0.42)
 	return shape{curve: polyline(tip, base.plus(side), base.minus(side)), fill: line.stroke}
 }

@@ -19,7 +19,8 @@ func (p *Picture) WriteSVG(w io.Writer) error {
 		return err
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f"`, s.size.x, s.size.y)
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f"`,
+		s.size.x, s.size.y)
 	b.WriteString(` font-family="Helvetica, Arial, sans-serif" role="group" aria-label="Causal graph">` + "\n")
 	fmt.Fprintf(&b, `<rect width="100%%" height="100%%" class="fill-paper" fill="%s"/>`+"\n", paper.hex)
 	for _, g := range s.groups {
@@ -71,7 +72,8 @@ func svgShape(b *strings.Builder, sh shape) {
 }
 
 func svgLabel(b *strings.Builder, l label) {
-	fmt.Fprintf(b, `<text x="%.1f" y="%.1f" font-size="%g" fill="%s" class="fill-%s"`, l.at.x, l.at.y, l.font.size, l.colour.hex, l.colour.class)
+	fmt.Fprintf(b, `<text x="%.1f" y="%.1f" font-size="%g" fill="%s" class="fill-%s"`,
+		l.at.x, l.at.y, l.font.size, l.colour.hex, l.colour.class)
 	if l.font.bold {
 		b.WriteString(` font-weight="bold"`)
 	}

@@ -66,16 +66,14 @@ func (m *Meter) Set(done, total int64) {
 // SetSteps is Set in the form that rca.Options takes.
 func (m *Meter) SetSteps(done, total int) { m.Set(int64(done), int64(total)) }
 
-// Add records n more finished steps.
-func (m *Meter) Add(n int64) { m.done.Add(n) }
-
 // Stop ends the report. It may be called more than once.
 func (m *Meter) Stop() { m.stop() }
 
 func (m *Meter) report(w io.Writer, p pace, quit <-chan struct{}) {
 	const erase = "\r\x1b[K"
 	began := time.Now()
-	for wait, shown := p.first, false; ; wait, shown = p.then, true {
+	wait := p.first
+	for shown := false; ; shown = true {
 		select {
 		case <-quit:
 			if shown && p.inPlace {
@@ -83,6 +81,7 @@ func (m *Meter) report(w io.Writer, p pace, quit <-chan struct{}) {
 			}
 			return
 		case <-time.After(wait):
+			wait = p.then
 		}
 		if line := m.line(time.Since(began)); p.inPlace {
 			fmt.Fprint(w, erase, line, "\r")

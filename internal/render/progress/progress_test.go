@@ -11,8 +11,7 @@ func shown(t *testing.T, p pace, work time.Duration) string {
 	var out strings.Builder
 	synctest.Test(t, func(*testing.T) {
 		m := start(&out, "reading", p)
-		m.Set(1, 4)
-		m.Add(1)
+		m.Set(2, 4)
 		time.Sleep(work)
 		m.Stop()
 		m.Stop()

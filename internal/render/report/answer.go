@@ -74,7 +74,8 @@ func answerFor(res *analyze.Result, inv *rca.Invariant) answer {
 	}
 	a := answer{"No component that varies in this log accounts for a tenth of them.", factorHint(inv)}
 	if fixed := analyze.Having(inv, rca.Unassessable); len(fixed) > 0 {
-		a.add("The cause may be in what never varied (%s), or in something that is not logged.", wording.List(names(fixed), "or", 3))
+		a.add("The cause may be in what never varied (%s), or in something that is not logged.",
+			wording.List(names(fixed), "or", 3))
 	} else if len(a.More) == 0 {
 		a.add("They are random, or come from many small effects or from something that is not logged.")
 	}
@@ -91,7 +92,8 @@ func alwaysViolated(res *analyze.Result) answer {
 		}
 	}
 	if len(constant) > 0 {
-		a.add("A single cause would be something that never varied, such as %s.", wording.List(constant, "or", short.leads))
+		a.add("A single cause would be something that never varied, such as %s.",
+			wording.List(constant, "or", short.leads))
 	}
 	return a
 }
@@ -109,6 +111,7 @@ func firstFix(inv *rca.Invariant) *rca.Component {
 
 const asVariant = "That is the gain if every variant of %s worked as well as %s."
 
+// fixFirst names the component to repair, with those that the log cannot tell from it.
 func fixFirst(name string, sameAs []string, protective bool, effect string) answer {
 	subject := wording.List(append([]string{name}, sameAs...), "or", 3)
 	a := answer{Lead: fmt.Sprintf("%s %s first: %s.", verb(protective), subject, effect)}
@@ -118,16 +121,20 @@ func fixFirst(name string, sameAs []string, protective bool, effect string) answ
 	return a
 }
 
+// advice is the answer when c is the first to fix.
 func advice(inv *rca.Invariant, c *rca.Component) answer {
 	a := fixFirst(c.Component, c.SameAs, c.Protective, gain(inv, c))
 	if best := bestVariant(c); best != "" {
 		a.add(asVariant, c.Component, best)
 	}
 	if top := &inv.Ranking[0]; top.Rank < c.Rank && top.Status == rca.Suspect {
+		// Where fixing the top one would remove more, by over half a violation, the gain
+		// cannot be the reason for the order.
 		if value(top.FixAlone) > value(c.FixAlone)+0.5/float64(inv.Checked) {
 			a.add("%s has a larger share of the blame, but only for %s.", top.Component, top.BlamedFor)
 		} else {
-			a.add("%s has a larger share of the blame, but fixing it alone removes %s.", top.Component, compared(inv, top, c))
+			a.add("%s has a larger share of the blame, but fixing it alone removes %s.",
+				top.Component, compared(inv, top, c))
 		}
 	}
 	if n := len(inv.FixOrder); n > 1 && value(c.FixAlone) < (inv.ModelRate-inv.FixOrder[n-1].Left)/10 {
@@ -159,6 +166,7 @@ func gain(inv *rca.Invariant, c *rca.Component) string {
 	return s
 }
 
+// compared words what fixing c alone would remove, beside what fixing with would.
 func compared(inv *rca.Invariant, c, with *rca.Component) string {
 	n := gainAlone(inv, c)
 	if n == gainAlone(inv, with) {
@@ -181,16 +189,18 @@ func onlyEnded(inv *rca.Invariant, name string) bool {
 	return named
 }
 
-// lead is the answer when the log orders the components but convicts none.
+// lead is the answer when the log orders the components but none is a suspect.
 func lead(res *analyze.Result, inv *rca.Invariant) answer {
 	open := analyze.Having(inv, notCleared...)
+	// Components that cannot be told apart may have a sure effect together.
 	if c := open[0]; len(c.SameAs) > 0 && value(c.Influence) > 0 && value(c.FixAloneInterval)[0] > 0 {
 		either := wording.List(append([]string{c.Component}, c.SameAs...), "or", 3)
 		return newAnswer("The cause is "+either+": with the right one fixed, "+gain(inv, c)+".",
 			"Too few cases tell them apart, so none is a suspect yet: run them separately to see which it is.")
 	}
 	if len(inv.Factors) > 0 && inv.Factors[0].Effect > inv.Rate/3 {
-		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ", not to a component.", factorHint(inv)}
+		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ", not to a component.",
+			factorHint(inv)}
 	}
 	best := slices.DeleteFunc(slices.Clone(open), func(c *rca.Component) bool { return c.Rank > open[0].Rank })
 	a := bestLead(names(best), len(open))
@@ -209,7 +219,8 @@ func bestLead(best []string, among int) answer {
 	case len(best) == 1:
 		return newAnswer("No suspect yet. The best lead is "+best[0]+".", "That is only a lead: "+unsure)
 	case len(best) < among && len(best) <= 3:
-		return newAnswer("No suspect yet. The best leads are "+wording.List(best, "and", 3)+".", "Each is only a lead: "+unsure)
+		return newAnswer("No suspect yet. The best leads are "+wording.List(best, "and", 3)+".",
+			"Each is only a lead: "+unsure)
 	}
 	return answer{Lead: "No suspect: " + unsure}
 }

@@ -31,7 +31,8 @@ func (p *webPage) Cards() []*card {
 			c := &f.Ranking[i]
 			switch card := byName[c.Component]; {
 			case card == nil:
-			case c.Status == rca.Suspect && len(card.detailed) < short.rows || f.Remark(c) != "" && len(card.detailed) < shownAtOnce:
+			case c.Status == rca.Suspect && len(card.detailed) < short.rows,
+				f.Remark(c) != "" && len(card.detailed) < shownAtOnce:
 				card.detailed = append(card.detailed, f.Name+": "+f.verdictOn(c))
 			default:
 				card.others[c.Status] = append(card.others[c.Status], f.Name)

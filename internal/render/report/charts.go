@@ -31,7 +31,8 @@ func (a axis) extent(x, y float64) extent {
 	at := func(v float64) float64 {
 		return math.Round(1000*min(1, max(0, (v-a.low)/max(a.high-a.low, 1e-12)))) / 10
 	}
-	start, end := at(min(x, y)), at(max(x, y))
+	start := at(min(x, y))
+	end := at(max(x, y))
 	return extent{start, math.Round(10*(end-start)) / 10}
 }
 
@@ -45,6 +46,7 @@ type bar struct {
 
 // Bars draws each row's share and its interval on one axis.
 func (p panel) Bars() []bar {
+	// The axis covers the intervals, but only as far as the violation rate either way.
 	var scale axis
 	for _, c := range p.Rows {
 		iv := value(c.Interval)
@@ -53,7 +55,8 @@ func (p panel) Bars() []bar {
 	}
 	var bars []bar
 	for _, c := range p.Rows {
-		b := bar{Component: c, Remark: p.Remark(c), Zero: scale.extent(0, 0), Value: scale.extent(0, value(c.Influence))}
+		b := bar{Component: c, Remark: p.Remark(c), Zero: scale.extent(0, 0)}
+		b.Value = scale.extent(0, value(c.Influence))
 		if iv := c.Interval; iv != nil {
 			b.Whisker = scale.extent(iv[0], iv[1])
 			b.Range = between(100*max(-1, iv[0]/p.Rate), 100*min(1, iv[1]/p.Rate)) + "%"
@@ -68,28 +71,12 @@ func (p panel) Bars() []bar {
 	return bars
 }
 
-// overallBar is a row of the ranking over all invariants.
-type overallBar struct {
-	rca.Overall
-	Value              extent
-	Share, Gain, Where string
-}
-
-func overallBars(res *analyze.Result, violated []*rca.Invariant) (bars []overallBar, more int) {
-	if !analyze.AnyVaried(violated) {
-		return nil, 0
+// Bar draws an overall suspect's blame, on an axis that the first one fills.
+func (p *webPage) Bar(row overallRow) extent {
+	if row.Status != rca.Suspect {
+		return extent{}
 	}
-	rows, more := first(res.Candidates(), long.leads)
-	total, where, gains := float64(res.Violations()), analyze.SuspectIn(violated), fixAlone(res, violated)
-	for _, o := range rows {
-		b := overallBar{Overall: o, Where: wording.List(where[o.Component], "and", 3)}
-		if n := value(o.Violations); o.Status == rca.Suspect {
-			b.Value = axis{0, value(rows[0].Violations)}.extent(0, n)
-			b.Share, b.Gain = wholePercent(n/total), gains[o.Component]
-		}
-		bars = append(bars, b)
-	}
-	return bars, more
+	return axis{0, value(p.Overall[0].Violations)}.extent(0, value(row.Violations))
 }
 
 // stair is the violations left after a step of the fix order, and those that
@@ -190,7 +177,8 @@ func newHeatCell(invariant string, c rca.Component) heatCell {
 	cell := heatCell{Invariant: invariant, Status: c.Status}
 	switch c.Status {
 	case rca.Suspect:
-		cell.Text, cell.Shade = wholePercent(value(c.Share)), 1+picture.Shade(value(c.Share))
+		cell.Text = wholePercent(value(c.Share))
+		cell.Shade = 1 + picture.Shade(value(c.Share))
 	case rca.Unclear:
 		cell.Text = "?"
 	case rca.Cleared:

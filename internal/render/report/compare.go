@@ -57,7 +57,8 @@ func urgency(inv compare.Invariant) int {
 
 // comparisonVerdict says in a sentence what regressed and what got better.
 func comparisonVerdict(res *compare.Result) string {
-	worse, better := res.Worse(), res.Better()
+	worse := res.Worse()
+	better := res.Better()
 	_, apart := res.Warnings.Find(compare.NoOverlap)
 	switch {
 	case res.Regression && better != "":
@@ -69,7 +70,8 @@ func comparisonVerdict(res *compare.Result) string {
 	case better != "":
 		return "No regression. Better: " + better + "."
 	case slices.ContainsFunc(res.Invariants, func(inv compare.Invariant) bool { return urgency(inv) > 0 }):
-		return "No regression: rates moved because of " + otherCause(res) + ". The logs show no component behaving differently."
+		return "No regression: rates moved because of " + otherCause(res) +
+			". The logs show no component behaving differently."
 	}
 	return "No regression, and no clear change."
 }
@@ -105,7 +107,9 @@ func otherCause(res *compare.Result) string {
 	var inputs, use, rest float64
 	for _, inv := range res.Invariants {
 		if urgency(inv) > 0 {
-			inputs, use, rest = inputs+math.Abs(inv.Inputs), use+math.Abs(inv.Use), rest+math.Abs(inv.Unexplained)
+			inputs += math.Abs(inv.Inputs)
+			use += math.Abs(inv.Use)
+			rest += math.Abs(inv.Unexplained)
 		}
 	}
 	switch max(inputs, use, rest) {
@@ -121,14 +125,17 @@ func pointsSpan(iv rca.Interval) string {
 	return wording.Points(iv[0]) + " to " + wording.Points(iv[1])
 }
 
+// changeSection splits one invariant's change by cause, and lists its conditions.
 func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
 	p.Heading(fmt.Sprintf("%s: %s → %s violated, %s points (%s)", inv.Name,
-		wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1), wording.Points(inv.Change), pointsSpan(inv.Interval)))
+		wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1),
+		wording.Points(inv.Change), pointsSpan(inv.Interval)))
 	p.Sentence(fmt.Sprintf("%s before, %s after.", ofCases(inv.Before), ofCases(inv.After)))
 	t := page.NewTable(page.Left("because of"), page.Right("points"), page.Left(""))
 	parts, more := first(inv.Components, short.rows)
 	for _, part := range parts {
-		what, verdict := "behaviour of no named component", "better"
+		what := "behaviour of no named component"
+		verdict := "better"
 		if part.Component != nil {
 			what = "behaviour of " + *part.Component
 		}
@@ -160,9 +167,7 @@ func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
 		t.Add(what, string(c.Status), rateOf(c.Before), rateOf(c.After))
 	}
 	p.Table(t)
-	if more > 0 {
-		p.Note("and " + wording.Counted(more, "more condition") + "; --format json lists them all")
-	}
+	noteMore(p, more, "condition", seeJSON)
 }
 
 func ofCases(t compare.Tally) string {
@@ -185,10 +190,9 @@ func changeTable(p *page.Page, invariants []compare.Invariant) {
 		if inv.Regression {
 			verdict = "regression"
 		}
-		t.Add(inv.Name, wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1), wording.Points(inv.Change), pointsSpan(inv.Interval), verdict)
+		t.Add(inv.Name, wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1),
+			wording.Points(inv.Change), pointsSpan(inv.Interval), verdict)
 	}
 	p.Table(t)
-	if more > 0 {
-		p.Note("and " + wording.Counted(more, "more invariant") + "; --format json lists them all")
-	}
+	noteMore(p, more, "invariant", seeJSON)
 }

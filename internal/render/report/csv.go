@@ -40,16 +40,19 @@ func csvRow(inv *rca.Invariant, c *rca.Component) []string {
 	number := func(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
 	low := func(iv rca.Interval) string { return number(iv[0]) }
 	high := func(iv rca.Interval) string { return number(iv[1]) }
+	list := func(names []string) string { return csvText(wording.List(names, "and", long.names)) }
 	var raw, adjusted string
 	if d := c.Difference; d != nil {
-		raw, adjusted = number(d.Raw), optional(d.Adjusted, number)
+		raw = number(d.Raw)
+		adjusted = optional(d.Adjusted, number)
 	}
 	return []string{
-		csvText(inv.Name), whole(inv.Checked), whole(inv.Violations), strconv.Itoa(c.Rank), csvText(c.Component), string(c.Status),
+		csvText(inv.Name), whole(inv.Checked), whole(inv.Violations),
+		strconv.Itoa(c.Rank), csvText(c.Component), string(c.Status),
 		optional(c.Influence, number), optional(c.Interval, low), optional(c.Interval, high), optional(c.Share, number),
 		optional(c.FixAlone, number), optional(c.FixAloneInterval, low), optional(c.FixAloneInterval, high),
-		csvText(bestState(c)), strconv.FormatBool(c.Protective), csvText(c.BlamedFor), csvText(wording.List(c.SameAs, "and", long.names)),
-		optional(c.MoreCases, whole), raw, adjusted, csvText(wording.List(c.AdjustmentSet, "and", long.names)), optional(c.DegreeInfluence, number),
+		csvText(bestState(c)), strconv.FormatBool(c.Protective), csvText(c.BlamedFor), list(c.SameAs),
+		optional(c.MoreCases, whole), raw, adjusted, list(c.AdjustmentSet), optional(c.DegreeInfluence, number),
 	}
 }
 

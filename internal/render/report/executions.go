@@ -13,7 +13,8 @@ func Executions(res *executions.Result) *page.Page {
 	const likely, worthShowing = 0.9, 0.05
 	p := &page.Page{}
 	if res.Violations == 0 {
-		p.Answer("No violation in the " + wording.Counted(res.Cases, "case") + " with executions: none is under suspicion.")
+		p.Answer("No violation in the " + wording.Counted(res.Cases, "case") +
+			" with executions: none is under suspicion.")
 		return p
 	}
 	var wrong []string
@@ -24,11 +25,12 @@ func Executions(res *executions.Result) *page.Page {
 			wrong = append(wrong, e.Execution)
 		}
 		if i < short.leads || i < long.rows && e.Suspicion >= worthShowing {
-			t.Add(wording.Count(e.Rank), e.Execution, wholePercent(e.Suspicion), page.Bar(e.Suspicion), wording.Count(e.Cases), wording.Count(e.Violations))
+			t.Add(wording.Count(e.Rank), e.Execution, wholePercent(e.Suspicion), page.Bar(e.Suspicion),
+				wording.Count(e.Cases), wording.Count(e.Violations))
 		}
 	}
-	p.Heading(fmt.Sprintf("%s in %s, %s of them violated",
-		wording.Counted(len(res.Executions), "execution"), wording.Counted(res.Cases, "case"), wording.Count(res.Violations)))
+	p.Heading(fmt.Sprintf("%s in %s, %s of them violated", wording.Counted(len(res.Executions), "execution"),
+		wording.Counted(res.Cases, "case"), wording.Count(res.Violations)))
 	if len(wrong) > 0 {
 		p.Answer("Probably wrong: " + wording.List(wrong, "and", short.names) + ".")
 	} else {
@@ -36,7 +38,7 @@ func Executions(res *executions.Result) *page.Page {
 	}
 	p.Table(t)
 	if more := len(res.Executions) - len(t.Rows); more > 0 {
-		p.Note("and " + wording.Count(more) + " more, none of them likelier; --format json lists them all")
+		p.Note("and " + wording.Count(more) + " more, none of them likelier" + seeJSON)
 	}
 	warn(p, res.Warnings, short.warnings)
 	return p

@@ -27,7 +27,7 @@ func Explanation(c *explain.Result) *page.Page {
 		}
 	}
 	if more > 0 {
-		p.Sentence("It violated " + wording.Counted(more, "more invariant") + "; --format json lists them all.")
+		p.Sentence("It violated " + wording.Counted(more, "more invariant") + seeJSON + ".")
 	}
 	if len(c.FirstBroken) > 0 {
 		p.Sentence("First part to break: " + wording.List(c.FirstBroken, "and", short.names) + ".")
@@ -53,7 +53,8 @@ func explainViolation(p *page.Page, c *explain.Result, e rca.Explanation, inv *r
 	t = page.NewTable(page.Left("component"), page.Right("blame"), page.BarColumn, page.Left("in the whole log"))
 	blamed, more := first(e.Blame, short.rows)
 	for _, b := range blamed {
-		t.Add(b.Component, wholePercent(b.Share), page.Bar(b.Share), picture.StatusLabel(value(componentOf(inv, b.Component)).Status))
+		status := value(componentOf(inv, b.Component)).Status
+		t.Add(b.Component, wholePercent(b.Share), page.Bar(b.Share), picture.StatusLabel(status))
 	}
 	if more > 0 {
 		t.Add("and "+wording.Count(more)+" more", "", "", "")
@@ -68,15 +69,18 @@ func explainViolation(p *page.Page, c *explain.Result, e rca.Explanation, inv *r
 		if o.Chance < 0.995 {
 			likely = " (" + wholePercent(o.Chance) + " likely)"
 		}
+		// A failure that is already named as the start of a path needs no note of its own.
 		begins := func(other rca.Origin) bool { return len(other.Path) > 1 && other.Path[0] == o.Path[0] }
 		if last := len(o.Path) - 1; last > 0 {
-			p.Note(fmt.Sprintf("the failure of %s began in %s: %s%s", o.Path[last], o.Path[0], strings.Join(o.Path, " → "), likely))
+			p.Note(fmt.Sprintf("the failure of %s began in %s: %s%s",
+				o.Path[last], o.Path[0], strings.Join(o.Path, " → "), likely))
 		} else if last == 0 && !slices.ContainsFunc(e.Origins, begins) {
 			p.Note("the failure of " + o.Path[0] + " was its own" + likely)
 		}
 	}
 }
 
+// caseAnswer names the components with the most blame, to within half a point.
 func caseAnswer(e rca.Explanation, inv *rca.Invariant) string {
 	if len(e.Blame) == 0 || e.Background > 0.5 {
 		return "The log pins this violation on no component."

@@ -40,14 +40,19 @@ func (r Report) finding(inv *rca.Invariant, lim limits) finding {
 	if inv.Violations == inv.Checked && firstFix(inv) == nil {
 		return f
 	}
-	candidates, limit := analyze.Having(inv, rca.Suspect), lim.rows
+	candidates := analyze.Having(inv, rca.Suspect)
+	limit := lim.rows
 	if len(candidates) == 0 && len(analyze.Having(inv, rca.Unclear)) > 0 {
-		candidates, limit, f.OnlyLeads = analyze.Having(inv, notCleared...), lim.leads, true
+		candidates = analyze.Having(inv, notCleared...)
+		limit = lim.leads
+		f.OnlyLeads = true
 	}
 	f.Rows, _ = first(candidates, limit)
 	if !f.OnlyLeads && len(f.Rows) > 0 {
 		f.noteSuspects(lim)
-		misleading := slices.DeleteFunc(analyze.Having(inv, rca.Cleared), func(c *rca.Component) bool { return f.Remark(c) == "" })
+		// A short ranking is filled with the unclear, and the cleared that look guilty.
+		unremarkable := func(c *rca.Component) bool { return f.Remark(c) == "" }
+		misleading := slices.DeleteFunc(analyze.Having(inv, rca.Cleared), unremarkable)
 		others, _ := first(append(analyze.Having(inv, rca.Unclear), misleading...), max(0, lim.context-len(f.Rows)))
 		f.Rows = append(f.Rows, others...)
 	}
@@ -67,7 +72,8 @@ func usefulSteps(inv *rca.Invariant) []rca.Step {
 // left is the number of violations after a step of the fix order. The first is
 // counted down from the log's own total, so that it agrees with the answer.
 func (f finding) left(step int) float64 {
-	afterFirst := max(0, float64(f.Violations)-math.Round(analyze.InViolations(f.Invariant, f.ModelRate-f.Steps[0].Left)))
+	firstGain := math.Round(analyze.InViolations(f.Invariant, f.ModelRate-f.Steps[0].Left))
+	afterFirst := max(0, float64(f.Violations)-firstGain)
 	if step == 0 {
 		return afterFirst
 	}
@@ -135,7 +141,8 @@ func span(inv *rca.Invariant, iv rca.Interval) string {
 }
 
 func between(from, to float64) string {
-	low, high := wording.Rounded(from), wording.Rounded(to)
+	low := wording.Rounded(from)
+	high := wording.Rounded(to)
 	if math.Round(from) < 0 {
 		// A dash would be read as a minus sign.
 		return low + " to " + high

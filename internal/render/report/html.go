@@ -35,7 +35,7 @@ type webPage struct {
 	Report
 	Answer     answer
 	Summary    string
-	Overall    []overallBar
+	Overall    []overallRow
 	MoreRanked int
 	Panels     []panel
 	// Others lists the violated invariants without a panel.
@@ -47,8 +47,9 @@ type webPage struct {
 	Warnings   warning.List
 	MoreWarned int
 
-	Style      template.CSS
-	Script     template.JS
+	Style  template.CSS
+	Script template.JS
+	// ScriptHash lets the page's content security policy allow this script and no other.
 	ScriptHash string
 
 	// anchors holds the id of the card of each component that the page links.
@@ -61,18 +62,21 @@ func (r Report) WriteHTML(w io.Writer) error {
 	hash := sha256.Sum256([]byte(pageScript))
 	p := &webPage{
 		Report: r, Answer: overallAnswer(r.Result), Summary: summary(r.Result), Unviolated: unviolated(r.Result, long),
-		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-		anchors: map[string]string{},
+		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
+		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+		anchors:    map[string]string{},
 	}
 	p.Warnings, p.MoreWarned = first(variedFirst(r.Result.Warnings), long.warnings)
 	detailed, _ := first(violated, long.detailed)
 	for i, inv := range detailed {
-		p.Panels = append(p.Panels, panel{finding: r.finding(inv, long), ID: "invariant-" + strconv.Itoa(i), Extra: i >= shownAtOnce})
+		id := "invariant-" + strconv.Itoa(i)
+		p.Panels = append(p.Panels, panel{finding: r.finding(inv, long), ID: id, Extra: i >= shownAtOnce})
 	}
 	others, more := first(violated[len(detailed):], long.listed)
-	p.Others, p.MoreOthers = invariantTable(others), more
+	p.Others = invariantTable(others)
+	p.MoreOthers = more
 	if len(violated) > 1 {
-		p.Overall, p.MoreRanked = overallBars(r.Result, violated)
+		p.Overall, p.MoreRanked = first(overallRows(r.Result, violated), long.leads)
 		p.Heat = heatMap(r.Result, detailed)
 	}
 	if err := p.drawGraph(); err != nil {
@@ -90,6 +94,7 @@ func (p *webPage) drawGraph() error {
 		return nil
 	}
 	graph := picture.New(p.Result, "", false)
+	// A node can be chosen on the page, so it needs a card.
 	for _, n := range graph.Nodes {
 		p.link(n.Name)
 	}

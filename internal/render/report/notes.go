@@ -22,7 +22,8 @@ func (f *finding) noteSuspects(lim limits) {
 	grouped := map[string]bool{}
 	for _, c := range f.Rows {
 		if len(c.SameAs) > 0 && !grouped[c.Component] {
-			f.note("%s cannot be told from %s in this log, so they share the blame", c.Component, wording.List(c.SameAs, "and", lim.names))
+			f.note("%s cannot be told from %s in this log, so they share the blame",
+				c.Component, wording.List(c.SameAs, "and", lim.names))
 			for _, name := range c.SameAs {
 				grouped[name] = true
 			}
@@ -41,19 +42,21 @@ func (f *finding) noteSuspects(lim limits) {
 
 // noteOthers lists, by status, the components that have no row.
 func (f *finding) noteOthers(lim limits) {
+	hasRow := func(c *rca.Component) bool { return slices.Contains(f.Rows, c) }
 	others := func(status rca.Status) []*rca.Component {
-		return slices.DeleteFunc(analyze.Having(f.Invariant, status), func(c *rca.Component) bool { return slices.Contains(f.Rows, c) })
+		return slices.DeleteFunc(analyze.Having(f.Invariant, status), hasRow)
 	}
 	list := func(label string, components []*rca.Component, tail string) {
 		if len(components) > 0 {
 			f.note("%s: %s%s", label, wording.List(names(components), "and", lim.names), tail)
 		}
 	}
-	unclear, cleared := others(rca.Unclear), others(rca.Cleared)
+	unclear := others(rca.Unclear)
+	cleared := others(rca.Cleared)
 	list("more suspects", others(rca.Suspect), "")
 	list("unclear", unclear, casesNeeded(unclear))
 	list("cleared", cleared, "")
-	f.noteFramed(cleared, lim)
+	f.noteConfounded(cleared, lim)
 	f.noteDegrees(slices.Concat(unclear, cleared), lim)
 	list("never varied, so cannot be judged", others(rca.Unassessable), "")
 }
@@ -69,7 +72,8 @@ func casesNeeded(unclear []*rca.Component) string {
 	if len(needs) == 0 {
 		return ""
 	}
-	amount, whom := wording.Counted(slices.Max(needs), "more case"), ""
+	amount := wording.Counted(slices.Max(needs), "more case")
+	whom := ""
 	if least := slices.Min(needs); least < slices.Max(needs) {
 		amount = wording.Count(least) + " to " + amount
 	}
@@ -92,24 +96,26 @@ func (f *finding) noteDegrees(components []*rca.Component, lim limits) {
 	}
 }
 
-// noteFramed names the cleared components that look guilty, by confounder.
-func (f *finding) noteFramed(cleared []*rca.Component, lim limits) {
-	framed := map[string][]*rca.Component{}
+// noteConfounded names the cleared components that look guilty, by confounder.
+func (f *finding) noteConfounded(cleared []*rca.Component, lim limits) {
+	byConfounder := map[string][]*rca.Component{}
 	var confounders []string
 	for _, c := range cleared {
 		if f.Remark(c) != "" {
 			by := *c.Difference.Confounder
-			if framed[by] = append(framed[by], c); len(framed[by]) == 1 {
+			byConfounder[by] = append(byConfounder[by], c)
+			if len(byConfounder[by]) == 1 {
 				confounders = append(confounders, by)
 			}
 		}
 	}
 	confounders, more := first(confounders, lim.leads)
 	for _, by := range confounders {
-		if group := framed[by]; len(group) == 1 {
+		if group := byConfounder[by]; len(group) == 1 {
 			f.note("%s %s", group[0].Component, f.Remark(group[0]))
 		} else {
-			f.note("%s look guilty only because of %s (the first: %s)", wording.List(names(group), "and", lim.leads), by, rawAndAdjusted(group[0].Difference))
+			f.note("%s look guilty only because of %s (the first: %s)",
+				wording.List(names(group), "and", lim.leads), by, rawAndAdjusted(group[0].Difference))
 		}
 	}
 	if more > 0 {

@@ -22,7 +22,7 @@ func overallAnswer(res *analyze.Result) answer {
 	}
 	var a answer
 	if len(res.Suspects()) == 0 {
-		a = overallLead(res, violated, res.Violations())
+		a = overallLead(res, violated)
 	} else {
 		a = overallAdvice(res, violated)
 	}
@@ -48,6 +48,7 @@ type repair struct {
 	invariants []string
 }
 
+// repairs lists one for each overall suspect, best first.
 func repairs(res *analyze.Result, violated []*rca.Invariant) []*repair {
 	var list []*repair
 	byName := map[string]*repair{}
@@ -57,34 +58,59 @@ func repairs(res *analyze.Result, violated []*rca.Invariant) []*repair {
 			list = append(list, byName[o.Component])
 		}
 	}
+	// Backwards, so that sameAs ends up as that of the first invariant.
 	for _, inv := range slices.Backward(violated) {
 		for _, c := range analyze.Having(inv, rca.Suspect) {
 			if r := byName[c.Component]; r != nil {
-				r.gain, r.sameAs = r.gain+analyze.InViolations(inv, value(c.FixAlone)), c.SameAs
+				r.gain += analyze.InViolations(inv, value(c.FixAlone))
+				r.sameAs = c.SameAs
 				iv := value(c.FixAloneInterval)
-				r.low, r.high = r.low+analyze.InViolations(inv, iv[0]), r.high+analyze.InViolations(inv, iv[1])
+				r.low += analyze.InViolations(inv, iv[0])
+				r.high += analyze.InViolations(inv, iv[1])
 				r.exact = r.exact && value(c.Baseline) == value(r.Baseline)
 				r.invariants = append(r.invariants, inv.Name)
 			}
 		}
 	}
 	for _, r := range list {
-		if r.exact = r.exact && r.gain >= 0.5; !r.exact {
+		r.exact = r.exact && r.gain >= 0.5
+		if !r.exact {
 			r.gain = value(r.Violations)
 		}
 	}
 	return list
 }
 
-// fixAlone maps each overall suspect with an exact gain to that gain, in words.
-func fixAlone(res *analyze.Result, violated []*rca.Invariant) map[string]string {
-	gains := map[string]string{}
-	for _, r := range repairs(res, violated) {
-		if r.exact {
-			gains[r.Component] = wording.Rounded(r.gain)
-		}
+// overallRow is a row of the ranking over all invariants. Only a suspect has a
+// Share, and only one with an exact gain a Gain.
+type overallRow struct {
+	rca.Overall
+	Share, Gain, Where string
+	// fraction is Share as a number.
+	fraction float64
+}
+
+// overallRows words the suspects over all invariants or, without any, the leads.
+func overallRows(res *analyze.Result, violated []*rca.Invariant) (rows []overallRow) {
+	if !analyze.AnyVaried(violated) {
+		return nil
 	}
-	return gains
+	total := float64(res.Violations())
+	where := analyze.SuspectIn(violated)
+	// repairs and Candidates list the suspects in the same order.
+	fixes := repairs(res, violated)
+	for i, o := range res.Candidates() {
+		row := overallRow{Overall: o, Where: wording.List(where[o.Component], "and", 3)}
+		if o.Status == rca.Suspect {
+			row.fraction = value(o.Violations) / total
+			row.Share = wholePercent(row.fraction)
+			if fixes[i].exact {
+				row.Gain = wording.Rounded(fixes[i].gain)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // overallAdvice names the suspect whose repair alone removes the most.
@@ -115,7 +141,8 @@ func noViolation(res *analyze.Result) answer {
 		return answer{Lead: "No invariant was checked in any case, so there is nothing to explain."}
 	}
 	if _, partial := res.Warnings.Find(warning.PlannedAside); partial {
-		return answer{Lead: "No violation in " + wording.Counted(res.Cases, "case") + ", but that leaves out those that the closed loop chose; see the warnings."}
+		return answer{Lead: "No violation in " + wording.Counted(res.Cases, "case") +
+			", but that leaves out those that the closed loop chose; see the warnings."}
 	}
 	most := slices.MaxFunc(res.Invariants, func(a, b rca.Invariant) int { return cmp.Compare(a.Checked, b.Checked) })
 	if most.Checked < res.Cases {
@@ -124,8 +151,9 @@ func noViolation(res *analyze.Result) answer {
 	return answer{Lead: "No violation in " + wording.Counted(res.Cases, "case") + ": there is nothing to fix."}
 }
 
-func overallLead(res *analyze.Result, violated []*rca.Invariant, total int64) answer {
-	a := answer{Lead: "No suspect for the " + wording.Counted(total, "violation") + " taken together."}
+// overallLead is the answer when no component is a suspect over all invariants.
+func overallLead(res *analyze.Result, violated []*rca.Invariant) answer {
+	a := answer{Lead: "No suspect for the " + wording.Counted(res.Violations(), "violation") + " taken together."}
 	if open := res.Candidates(); len(open) > 0 && analyze.AnyVaried(violated) {
 		var best []string
 		for i := 0; i < len(open) && open[i].Rank == open[0].Rank; i++ {

@@ -65,9 +65,11 @@ type limits struct {
 const all = math.MaxInt
 
 var (
-	short     = limits{detailed: 5, listed: 15, rows: 10, leads: 5, names: 8, reasons: 80, conditions: 15, warnings: 10}
-	long      = limits{detailed: 40, listed: 1000, rows: 25, leads: 10, names: 12, context: 8, conditions: 40, warnings: 100}
-	unlimited = limits{detailed: all, listed: all, rows: all, leads: all, names: all, reasons: all, conditions: all, warnings: all}
+	short = limits{detailed: 5, listed: 15, rows: 10, leads: 5, names: 8, reasons: 80, conditions: 15, warnings: 10}
+	long  = limits{detailed: 40, listed: 1000, rows: 25, leads: 10, names: 12,
+		context: 8, conditions: 40, warnings: 100}
+	unlimited = limits{detailed: all, listed: all, rows: all, leads: all, names: all,
+		reasons: all, conditions: all, warnings: all}
 )
 
 // first returns at most n items, and how many it left out.

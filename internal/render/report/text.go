@@ -20,9 +20,10 @@ func (r Report) Page() *page.Page {
 	}
 	p := &page.Page{}
 	violated := r.Result.Violated()
+	// With one violated invariant, its own section gives the answer.
 	if len(violated) != 1 {
 		say(p, overallAnswer(r.Result))
-		overallTable(p, r.Result, violated, lim)
+		overallTable(p, overallRows(r.Result, violated), lim)
 	}
 	detailed, _ := first(violated, lim.detailed)
 	for _, inv := range detailed {
@@ -42,7 +43,7 @@ func (r Report) Page() *page.Page {
 }
 
 // Verdicts says how the verdicts were read, unless the log's words speak for
-// themselves.
+// themselves. The log offers this only as a sentence, so that is compared whole.
 func (r Report) Verdicts() string {
 	switch r.Result.Verdicts {
 	case `Verdicts: read "violated" as violated, "held" as held.`,
@@ -69,7 +70,7 @@ func warn(p *page.Page, warnings warning.List, limit int) {
 		p.Warning(w.Message)
 	}
 	if more > 0 {
-		p.Warning(wording.Count(more) + " more; --format json lists them all")
+		p.Warning(wording.Count(more) + " more" + seeJSON)
 	}
 }
 
@@ -82,40 +83,42 @@ func variedFirst(warnings warning.List) warning.List {
 		if seen[w.Code] {
 			rest = append(rest, w)
 		} else {
-			firsts, seen[w.Code] = append(firsts, w), true
+			firsts = append(firsts, w)
+			seen[w.Code] = true
 		}
 	}
 	return append(firsts, rest...)
 }
 
-func noteMore(p *page.Page, n int, noun string) {
+// Where to find what a page leaves out.
+const (
+	seeAll  = "; --all shows them"
+	seeJSON = "; --format json lists them all"
+)
+
+func noteMore(p *page.Page, n int, noun, remedy string) {
 	if n > 0 {
-		p.Note("and " + wording.Counted(n, "more "+noun) + "; --all shows them")
+		p.Note("and " + wording.Counted(n, "more "+noun) + remedy)
 	}
 }
 
-func overallTable(p *page.Page, res *analyze.Result, violated []*rca.Invariant, lim limits) {
-	if !analyze.AnyVaried(violated) {
-		return
-	}
-	rows, limit := res.Candidates(), lim.leads
+func overallTable(p *page.Page, rows []overallRow, lim limits) {
+	limit := lim.leads
 	if len(rows) > 0 && rows[0].Status == rca.Suspect {
 		limit = lim.rows
 	}
 	rows, more := first(rows, limit)
-	total, where, gains := float64(res.Violations()), analyze.SuspectIn(violated), fixAlone(res, violated)
 	t := page.NewTable(page.Right(""), page.Left("component"), page.Right("share"),
 		page.BarColumn, page.Right("fix alone"), page.Left("suspect for"), page.Left("status"))
-	for _, o := range rows {
-		rank, n := wording.Count(o.Rank), value(o.Violations)
-		if o.Status != rca.Suspect {
-			t.Add(rank, o.Component, "", "", "", wording.List(where[o.Component], "and", 3), picture.StatusLabel(o.Status))
-			continue
+	for _, row := range rows {
+		status := ""
+		if row.Status != rca.Suspect {
+			status = picture.StatusLabel(row.Status)
 		}
-		t.Add(rank, o.Component, wholePercent(n/total), page.Bar(n/total), gains[o.Component], wording.List(where[o.Component], "and", 3), "")
+		t.Add(wording.Count(row.Rank), row.Component, row.Share, page.Bar(row.fraction), row.Gain, row.Where, status)
 	}
 	p.Table(t)
-	noteMore(p, more, "component")
+	noteMore(p, more, "component", seeAll)
 }
 
 func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
@@ -134,7 +137,7 @@ func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
 	}
 	conditions, more := first(f.Conditions, lim.conditions)
 	p.Table(f.conditionTable(conditions))
-	noteMore(p, more, "condition")
+	noteMore(p, more, "condition", seeAll)
 	p.Table(f.factorTable(lim))
 	if crossCheck {
 		p.Table(f.crossCheckTable())
@@ -203,10 +206,12 @@ func (f finding) action(step rca.Step) string {
 }
 
 func (f finding) conditionTable(conditions []rca.Condition) page.Table {
-	t := page.NewTable(page.Left("violated when"), page.Right("cases"), page.Right("violated"), page.Right("by itself"), page.Left("for example"))
+	t := page.NewTable(page.Left("violated when"), page.Right("cases"), page.Right("violated"),
+		page.Right("by itself"), page.Left("for example"))
 	for _, cond := range conditions {
 		examples, _ := first(cond.Examples, 2)
-		t.Add(f.words.condition(cond), wording.Count(cond.Cases), wholePercent(rate(cond)), wholePercent(cond.Probability), strings.Join(examples, ", "))
+		t.Add(f.words.condition(cond), wording.Count(cond.Cases), wholePercent(rate(cond)),
+			wholePercent(cond.Probability), strings.Join(examples, ", "))
 	}
 	return t
 }
@@ -224,10 +229,12 @@ func (f finding) factorTable(lim limits) page.Table {
 }
 
 func (f finding) crossCheckTable() page.Table {
-	t := page.NewTable(page.Left("cross-check"), page.Left("when"), page.Right("raw"), page.Right("adjusted"), page.Left("adjusted for"))
+	t := page.NewTable(page.Left("cross-check"), page.Left("when"), page.Right("raw"),
+		page.Right("adjusted"), page.Left("adjusted for"))
 	for _, c := range f.crossChecked(len(f.Ranking)) {
 		d := *c.Difference
-		t.Add(c.Component, f.words.contrasted(c), wording.Points(d.Raw), optional(d.Adjusted, wording.Points), adjustment(c))
+		t.Add(c.Component, f.words.contrasted(c), wording.Points(d.Raw),
+			optional(d.Adjusted, wording.Points), adjustment(c))
 	}
 	return t
 }
@@ -240,15 +247,17 @@ func otherInvariants(p *page.Page, rest []*rca.Invariant, lim limits) {
 	p.Heading(wording.Counted(len(rest), "more violated invariant") + "; --all gives each in full")
 	listed, more := first(rest, lim.listed)
 	p.Table(invariantTable(listed))
-	noteMore(p, more, "invariant")
+	noteMore(p, more, "invariant", seeAll)
 }
 
 func invariantTable(list []*rca.Invariant) page.Table {
-	t := page.NewTable(page.Left("invariant"), page.Right("violations"), page.Right("rate"), page.Left("first"), page.Right("would go away"))
+	t := page.NewTable(page.Left("invariant"), page.Right("violations"), page.Right("rate"),
+		page.Left("first"), page.Right("would go away"))
 	for _, inv := range list {
 		todo, gone := "no suspect", ""
 		if c := firstFix(inv); c != nil {
-			todo, gone = strings.ToLower(verb(c.Protective))+" "+c.Component, gainAlone(inv, c)
+			todo = strings.ToLower(verb(c.Protective)) + " " + c.Component
+			gone = gainAlone(inv, c)
 		}
 		t.Add(inv.Name, wording.Count(inv.Violations), wording.Percent(inv.Rate, 1), todo, gone)
 	}

@@ -60,8 +60,12 @@ func private(dir string) bool {
 		return false
 	}
 	info, err := os.Lstat(dir)
-	return err == nil && info.IsDir() && info.Mode().Perm()&0o022 == 0 &&
-		int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() && syscall.Access(dir, writable) == nil
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	mine := int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
+	othersWrite := info.Mode().Perm()&0o022 != 0
+	return mine && !othersWrite && syscall.Access(dir, writable) == nil
 }
 
 // cached lists the compiled modules: $TMPDIR/go-graphviz/VERSION/HASH.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
@@ -17,7 +18,7 @@ import (
 // before, and behaviour that got worse with those that it causes after. What is
 // left is what both logs would show with the better behaviour of the two, so no
 // step needs cases that a log lacks.
-func (s *study) run(alpha float64) Invariant {
+func (s *comparison) run(alpha float64) Invariant {
 	totals := s.tallies(s.mechanisms[0], 0)
 	inv := Invariant{
 		Name: s.invariants[before].Name, Before: totals[before], After: totals[after],
@@ -28,16 +29,17 @@ func (s *study) run(alpha float64) Invariant {
 	for _, m := range s.mechanisms {
 		tests += len(m.conditions)
 	}
-	l := ledger{weights: [2]float64{-1 / float64(totals[before].Cases), 1 / float64(totals[after].Cases)}, parts: map[string]float64{}}
+	a := attribution{parts: map[string]float64{}}
+	a.weights = [2]float64{-1 / float64(totals[before].Cases), 1 / float64(totals[after].Cases)}
 	var downstream []string
 	for _, m := range s.mechanisms {
 		s.detect(m, alpha/float64(tests), inv.Interval[0] > 0)
 		changed := slices.ContainsFunc(m.conditions, func(c *condition) bool { return c.confirmed })
 		switch {
 		case m.component == "":
-			s.creditVerdict(m, l)
+			s.creditVerdict(m, a)
 		case changed && s.failureMatters(m):
-			s.creditFailures(m, l)
+			s.creditFailures(m, a)
 			for _, log := range s.pair {
 				downstream = append(downstream, log.Result.Graph.Descendants(m.component)...)
 			}
@@ -46,19 +48,19 @@ func (s *study) run(alpha float64) Invariant {
 		}
 		inv.Conditions = append(inv.Conditions, s.changedConditions(m)...)
 	}
-	l.report(&inv)
-	inv.Inputs = s.standardised(l, ofInputs)
+	a.report(&inv)
+	inv.Inputs = s.standardised(a, ofInputs)
 	// What a changed failure decides is part of its effect, and not a change of use.
-	inv.Use = s.standardised(l, func(t trait) bool {
+	inv.Use = s.standardised(a, func(t covariate) bool {
 		return !slices.ContainsFunc(t.components, func(name string) bool { return slices.Contains(downstream, name) })
 	}) - inv.Inputs
 	inv.Unexplained = inv.Change - inv.Behaviour - inv.Inputs - inv.Use
 	return inv
 }
 
-// ledger adds up the change that each component's behaviour makes; "" stands for
+// attribution adds up the change that each component's behaviour makes; "" stands for
 // no named component.
-type ledger struct {
+type attribution struct {
 	// weights gives what one violation in each log adds to the change.
 	weights [2]float64
 	parts   map[string]float64
@@ -66,27 +68,30 @@ type ledger struct {
 
 // credit takes a part of the verdict of each of u's cases, and gives it to the
 // named components equally.
-func (l ledger) credit(u *unit, part float64, components ...string) {
+func (a attribution) credit(u *unit, part float64, components ...string) {
 	if len(components) == 0 {
 		components = []string{""}
 	}
-	u.rest -= part
+	u.residual -= part
 	for _, name := range components {
-		l.parts[name] += l.weights[u.side] * u.cases * part / float64(len(components))
+		a.parts[name] += a.weights[u.side] * u.cases * part / float64(len(components))
 	}
 }
 
-func (l ledger) report(inv *Invariant) {
-	for _, name := range slices.Sorted(maps.Keys(l.parts)) {
-		part := Part{Change: l.parts[name]}
+// report fills in inv's Behaviour, Components and Regression.
+func (a attribution) report(inv *Invariant) {
+	for _, name := range slices.Sorted(maps.Keys(a.parts)) {
+		part := Part{Change: a.parts[name]}
 		if name != "" {
 			part.Component = &name
 		}
 		inv.Behaviour += part.Change
 		inv.Components = append(inv.Components, part)
-		inv.Regression = inv.Regression || part.Change*float64(inv.After.Cases) >= 0.5
+		inv.Regression = inv.Regression || part.Change*float64(inv.After.Cases) >= noticeable
 	}
-	slices.SortStableFunc(inv.Components, func(a, b Part) int { return cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)) })
+	slices.SortStableFunc(inv.Components, func(x, y Part) int {
+		return cmp.Compare(math.Abs(y.Change), math.Abs(x.Change))
+	})
 }
 
 // excess calls yield for each confirmed change that makes u's event likelier in
@@ -112,65 +117,70 @@ func (m *mechanism) excess(u *unit, yield func(c *condition, chance float64)) {
 	}
 }
 
-func (s *study) creditVerdict(m *mechanism, l ledger) {
+// creditVerdict credits each changed condition's components with its excess risk.
+func (s *comparison) creditVerdict(m *mechanism, a attribution) {
 	named := map[*condition][]string{}
 	for _, c := range m.conditions {
-		named[c] = slices.DeleteFunc(slices.Sorted(maps.Keys(c.when)), func(name string) bool { return !s.isComponent(name) })
+		variables := slices.Sorted(maps.Keys(c.when))
+		named[c] = slices.DeleteFunc(variables, func(name string) bool { return !s.isComponent(name) })
 	}
 	for _, u := range s.units {
-		m.excess(u, func(c *condition, chance float64) { l.credit(u, chance, named[c]...) })
+		m.excess(u, func(c *condition, chance float64) { a.credit(u, chance, named[c]...) })
 	}
 }
 
 // failureMatters reports whether the component's failures cause violations.
-func (s *study) failureMatters(m *mechanism) bool {
+func (s *comparison) failureMatters(m *mechanism) bool {
 	var cases []observation
 	for _, u := range s.units {
 		if u.outcomes[m.index] != notAtRisk {
-			cases = append(cases, observation{u, u.patterns[m.index] + s.stratum(u, ofInputs), u.outcomes[m.index] == event, u.violated()})
+			stratum := u.patterns[m.index] + s.stratum(u, ofInputs)
+			cases = append(cases, observation{u, stratum, u.outcomes[m.index] == event, u.violated()})
 		}
 	}
-	return mantelHaenszel(cases) > z95
+	return mantelHaenszel(cases) > stats.Z95
 }
 
 // creditFailures credits a component with the failures that the other log's
 // behaviour would have spared. Without its failure, a case is taken to fare as
-// like cases do in which the component ran and did not fail.
-func (s *study) creditFailures(m *mechanism, l ledger) {
+// matched cases do in which the component ran and did not fail.
+func (s *comparison) creditFailures(m *mechanism, a attribution) {
+	// From the closest match to the loosest: in the same log, in both, and any case.
 	strata := func(u *unit) []string {
-		like := u.patterns[m.index] + s.stratum(u, ofInputs)
-		return []string{strconv.Itoa(u.side) + like, "both" + like, "all"}
+		matched := u.patterns[m.index] + s.stratum(u, ofInputs)
+		return []string{strconv.Itoa(u.side) + matched, "both" + matched, "all"}
 	}
-	sound := means{}
+	succeeded := means{}
 	for _, u := range s.units {
-		if u.outcomes[m.index] == quiet {
+		if u.outcomes[m.index] == noEvent {
 			for _, stratum := range strata(u) {
-				sound.add(stratum, u)
+				succeeded.add(stratum, u)
 			}
 		}
 	}
 	for _, u := range s.units {
 		if u.outcomes[m.index] == event {
-			harm, risk := u.rest-sound.of(strata(u)...), noisyor.Chance(m.hazards(u)[u.side])
-			m.excess(u, func(_ *condition, chance float64) { l.credit(u, harm*chance/risk, m.component) })
+			harm := u.residual - succeeded.of(strata(u)...)
+			risk := noisyor.Chance(m.hazards(u)[u.side])
+			m.excess(u, func(_ *condition, chance float64) { a.credit(u, harm*chance/risk, m.component) })
 		}
 	}
 }
 
-// standardised is the change that the mix of some traits makes: Σ over their
-// strata of (share after − share before) × (mean rest in both logs).
-func (s *study) standardised(l ledger, counts func(trait) bool) (change float64) {
+// standardised is the change that the mix of some covariates makes: Σ over their
+// strata of (share after − share before) × (mean residual in both logs).
+func (s *comparison) standardised(a attribution, matchOn func(covariate) bool) (change float64) {
 	pooled := means{}
 	for _, u := range s.units {
-		pooled.add(s.stratum(u, counts), u)
+		pooled.add(s.stratum(u, matchOn), u)
 	}
 	for _, u := range s.units {
-		change += l.weights[u.side] * u.cases * pooled.of(s.stratum(u, counts))
+		change += a.weights[u.side] * u.cases * pooled.of(s.stratum(u, matchOn))
 	}
 	return change
 }
 
-func (s *study) changedConditions(m *mechanism) []Condition {
+func (s *comparison) changedConditions(m *mechanism) []Condition {
 	// A chance has gone if it is small both beside the other and in itself.
 	gone := func(chance, other float64) bool { return chance < min(other/10, 0.05) }
 	var list []Condition
@@ -180,7 +190,9 @@ func (s *study) changedConditions(m *mechanism) []Condition {
 		if m.component != "" {
 			out.FailureOf = &m.component
 		}
-		switch old, now := noisyor.Chance(c.hazards[before]), noisyor.Chance(c.hazards[after]); {
+		old := noisyor.Chance(c.hazards[before])
+		now := noisyor.Chance(c.hazards[after])
+		switch {
 		case c.confirmed && gone(old, now):
 			out.Status = Appeared
 		case c.confirmed && gone(now, old):

@@ -9,13 +9,13 @@ import (
 	"github.com/mtcause/mtcause/rca"
 )
 
-// study is the comparison of one invariant.
-type study struct {
+// comparison holds one invariant's cases in both logs.
+type comparison struct {
 	pair
 	invariants [2]*rca.Invariant
 	// mechanisms starts with the verdict's.
 	mechanisms []*mechanism
-	traits     []trait
+	covariates []covariate
 	clusters   codes
 	units      []*unit
 }
@@ -23,14 +23,14 @@ type study struct {
 // An outcome is what happened in a case, for one mechanism.
 const (
 	notAtRisk = iota
-	quiet
+	noEvent
 	event
 )
 
 // mechanism is a way in which events come about: the violations, or the
 // failures of one component.
 type mechanism struct {
-	// index is its place in the study, and component is "" for the verdict.
+	// index is its place in the comparison, and component is "" for the verdict.
 	index     int
 	component string
 	// conditions starts with the empty one.
@@ -38,39 +38,45 @@ type mechanism struct {
 	outcomes   codes
 }
 
+// condition is one term of a mechanism's noisy-OR.
 type condition struct {
 	when map[string]rca.Clause
 	met  codes
-	// rivals is the number of conditions that it was chosen from.
-	rivals float64
+	// multiplicity is the number of conditions that a search chose it from.
+	multiplicity float64
 	// hazards holds its hazard in each log: the same unless it has changed.
 	hazards [2]float64
-	// confirmed marks a change that like cases show too.
+	// confirmed marks a change that matched cases show too.
 	confirmed bool
 }
 
-// unit stands for the cases of one log that a study cannot tell apart.
+// unit stands for the cases of one log that a comparison cannot tell apart.
 type unit struct {
-	side    int
-	cases   float64
-	cluster int32
-	traits  []int32
+	side       int
+	cases      float64
+	cluster    int32
+	covariates []int32
 	// outcomes and patterns are by mechanism. A pattern has a byte for each
 	// condition, 1 if it is met.
 	outcomes []int32
 	patterns []string
-	// rest is the verdict, 1 or 0, less what changed behaviour accounts for.
-	rest float64
+	// residual is the verdict, 1 or 0, less what changed behaviour accounts for.
+	residual float64
 }
 
 func (u *unit) violated() bool { return u.outcomes[0] == event }
 
-func newStudy(p pair, invariants [2]*rca.Invariant, sh shift) *study {
-	s := &study{pair: p, invariants: invariants, traits: slices.Clone(sh.traits), clusters: sh.clusters}
+// exposed reports whether u is at risk of m's event, and meets m's condition k.
+func (u *unit) exposed(m *mechanism, k int) bool {
+	return u.outcomes[m.index] != notAtRisk && u.patterns[m.index][k] == 1
+}
+
+func newComparison(p pair, invariants [2]*rca.Invariant, sh shift) *comparison {
+	s := &comparison{pair: p, invariants: invariants, covariates: slices.Clone(sh.covariates), clusters: sh.clusters}
 	var outcomes codes
 	for side := range p {
 		outcomes[side] = p.recode(side, invariants[side].Name, func(state string) int32 {
-			return map[string]int32{logs.Held: quiet, logs.Violated: event}[state]
+			return map[string]int32{logs.Held: noEvent, logs.Violated: event}[state]
 		})
 	}
 	s.addMechanism("", outcomes, [2][]rca.Condition{invariants[before].Conditions, invariants[after].Conditions})
@@ -84,10 +90,13 @@ func newStudy(p pair, invariants [2]*rca.Invariant, sh shift) *study {
 var failed = rca.Clause{States: []string{logs.Failed}}
 
 // meetsOwned is meets, where a component that broke its own invariant failed.
-func (s *study) meetsOwned(side int, name string, clause rca.Clause) []int32 {
+func (s *comparison) meetsOwned(side int, name string, clause rca.Clause) []int32 {
 	met := s.meets(side, name, clause)
+	studied := s.invariants[side].Name
 	for _, own := range s.pair[side].Owned {
-		if studied := s.invariants[side].Name; own.Component != name || own.Invariant == studied || slices.Contains(own.Derived, studied) {
+		// An invariant cannot be explained by its own verdict.
+		circular := own.Invariant == studied || slices.Contains(own.Derived, studied)
+		if own.Component != name || circular {
 			continue
 		}
 		for row, broke := range s.meets(side, own.Invariant, rca.Clause{States: []string{logs.Violated}}) {
@@ -99,24 +108,21 @@ func (s *study) meetsOwned(side int, name string, clause rca.Clause) []int32 {
 	return met
 }
 
-func (s *study) everFails(name string) bool {
-	return s.isComponent(name) &&
-		(slices.Contains(s.meetsOwned(before, name, failed), 1) || slices.Contains(s.meetsOwned(after, name, failed), 1))
+func (s *comparison) everFails(name string) bool {
+	failsIn := func(side int) bool { return slices.Contains(s.meetsOwned(side, name, failed), 1) }
+	return s.isComponent(name) && (failsIn(before) || failsIn(after))
 }
 
 // fallible lists the components whose failures can reach the invariant.
-func (s *study) fallible() []string {
-	var names []string
-	for side, log := range s.pair {
-		names = append(names, log.Result.Graph.Ancestors(s.invariants[side].Name)...)
-	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !s.everFails(name) })
+func (s *comparison) fallible() []string {
+	invariant := s.invariants[before].Name
+	names := union(s.pair[before].Result.Graph.Ancestors(invariant), s.pair[after].Result.Graph.Ancestors(invariant))
+	return slices.DeleteFunc(names, func(name string) bool { return !s.everFails(name) })
 }
 
 // addFailures adds the mechanism of a component's failures: its own conditions,
 // and one for each parent that it may inherit a failure from.
-func (s *study) addFailures(name string) {
+func (s *comparison) addFailures(name string) {
 	var found [2][]rca.Condition
 	var outcomes codes
 	ran := s.filled(0)
@@ -131,17 +137,20 @@ func (s *study) addFailures(name string) {
 				found[side] = append(found[side], rca.Condition{When: map[string]rca.Clause{parent: failed}})
 			}
 		}
+		// 1 for a failure plus 1 for a run gives notAtRisk, noEvent or event.
 		outcomes[side] = s.meetsOwned(side, name, failed)
 		for row, idle := range s.meetsOwned(side, name, rca.Clause{States: []string{logs.Skipped, rca.NotLogged}}) {
 			ran[side][row] = 1 - idle
 			outcomes[side][row] += 1 - idle
 		}
 	}
-	s.traits = append(s.traits, trait{[]string{name}, ran})
+	s.covariates = append(s.covariates, covariate{[]string{name}, ran})
 	s.addMechanism(name, outcomes, found)
 }
 
-func (s *study) addMechanism(component string, outcomes codes, found [2][]rca.Condition) {
+// addMechanism adds a mechanism with the conditions found in either log, each once
+// and without its clause on time.
+func (s *comparison) addMechanism(component string, outcomes codes, found [2][]rca.Condition) {
 	m := &mechanism{index: len(s.mechanisms), component: component, outcomes: outcomes}
 	seen := map[string]bool{}
 	for _, c := range slices.Concat([]rca.Condition{{}}, found[before], found[after]) {
@@ -151,18 +160,19 @@ func (s *study) addMechanism(component string, outcomes codes, found [2][]rca.Co
 		if words := (rca.Condition{When: when}).String(); !seen[words] {
 			seen[words] = true
 			added := s.newCondition(when)
-			added.rivals = s.rivals(c, found)
+			added.multiplicity = s.multiplicity(c, found)
 			m.conditions = append(m.conditions, added)
 		}
 	}
 	s.mechanisms = append(s.mechanisms, m)
 }
 
-// newCondition finds the rows that meet a condition, and adds as traits what it
-// asks of the inputs and of the use of components.
-func (s *study) newCondition(when map[string]rca.Clause) *condition {
+// newCondition finds the rows that meet a condition, and adds as covariates what
+// it asks of the inputs and of the use of components.
+func (s *comparison) newCondition(when map[string]rca.Clause) *condition {
 	c := &condition{when: when, met: s.filled(1)}
-	inputs, use := trait{codes: s.filled(1)}, trait{codes: s.filled(1)}
+	inputs := covariate{codes: s.filled(1)}
+	use := covariate{codes: s.filled(1)}
 	for _, name := range slices.Sorted(maps.Keys(when)) {
 		clause := when[name]
 		for side := range s.pair {
@@ -170,7 +180,7 @@ func (s *study) newCondition(when map[string]rca.Clause) *condition {
 			if !s.isComponent(name) {
 				and(inputs.codes[side], s.meets(side, name, clause))
 			} else {
-				and(use.codes[side], s.meets(side, name, asChoice(clause)))
+				and(use.codes[side], s.meets(side, name, asAssigned(clause)))
 			}
 		}
 		if s.isComponent(name) {
@@ -178,16 +188,16 @@ func (s *study) newCondition(when map[string]rca.Clause) *condition {
 		}
 	}
 	if len(use.components) > 0 {
-		s.traits = append(s.traits, use)
+		s.covariates = append(s.covariates, use)
 	}
 	if len(use.components) < len(when) {
-		s.traits = append(s.traits, inputs)
+		s.covariates = append(s.covariates, inputs)
 	}
 	return c
 }
 
-// asChoice widens a clause so that it does not ask whether a run failed.
-func asChoice(c rca.Clause) rca.Clause {
+// asAssigned widens a clause so that it does not ask whether a run failed.
+func asAssigned(c rca.Clause) rca.Clause {
 	if slices.Contains(c.States, logs.OK) || slices.Contains(c.States, logs.Failed) {
 		return rca.Clause{States: append([]string{logs.OK, logs.Failed}, c.States...)}
 	}
@@ -202,7 +212,7 @@ func and(dst, src []int32) {
 
 // collapse merges the checked cases into units, in an order that does not
 // depend on that of the rows.
-func (s *study) collapse() {
+func (s *comparison) collapse() {
 	units := map[string]*unit{}
 	var key []byte
 	for side, log := range s.pair {
@@ -224,9 +234,9 @@ func (s *study) collapse() {
 	}
 }
 
-func (s *study) appendKey(key []byte, side, row int) []byte {
+func (s *comparison) appendKey(key []byte, side, row int) []byte {
 	key = binary.AppendVarint(append(key, byte(side)), int64(s.cluster(side, row)))
-	for _, t := range s.traits {
+	for _, t := range s.covariates {
 		key = binary.AppendVarint(key, int64(t.codes[side][row]))
 	}
 	for _, m := range s.mechanisms {
@@ -235,7 +245,7 @@ func (s *study) appendKey(key []byte, side, row int) []byte {
 	return key
 }
 
-func (s *study) cluster(side, row int) int32 {
+func (s *comparison) cluster(side, row int) int32 {
 	if s.clusters[side] == nil {
 		return 0
 	}
@@ -249,28 +259,28 @@ func (m *mechanism) appendPattern(pattern []byte, side, row int) []byte {
 	return pattern
 }
 
-func (s *study) newUnit(side, row int) *unit {
+func (s *comparison) newUnit(side, row int) *unit {
 	u := &unit{side: side, cluster: s.cluster(side, row)}
-	for _, t := range s.traits {
-		u.traits = append(u.traits, t.codes[side][row])
+	for _, t := range s.covariates {
+		u.covariates = append(u.covariates, t.codes[side][row])
 	}
 	for _, m := range s.mechanisms {
 		u.outcomes = append(u.outcomes, m.outcomes[side][row])
 		u.patterns = append(u.patterns, string(m.appendPattern(nil, side, row)))
 	}
-	u.rest = float64(bit(u.violated()))
+	u.residual = float64(bit(u.violated()))
 	return u
 }
 
-// stratum names the like cases of u: those that agree on the traits that count.
-func (s *study) stratum(u *unit, counts func(trait) bool) string {
+// stratum names the matched cases of u: those that agree on the chosen covariates.
+func (s *comparison) stratum(u *unit, matchOn func(covariate) bool) string {
 	var key []byte
-	for i, t := range s.traits {
-		if counts(t) {
-			key = binary.AppendVarint(key, int64(u.traits[i]))
+	for i, t := range s.covariates {
+		if matchOn(t) {
+			key = binary.AppendVarint(key, int64(u.covariates[i]))
 		}
 	}
 	return string(key)
 }
 
-func ofInputs(t trait) bool { return t.components == nil }
+func ofInputs(t covariate) bool { return t.components == nil }
