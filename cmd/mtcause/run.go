@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -73,7 +74,7 @@ func (f *runFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("--jobs %d: choose from 1 to %d", f.jobs, maxJobs)
 	case given("plan") && given("cases"):
 		return errors.New("--plan decides the cases: drop --cases")
-	case given("replay") && (given("plan") || given("cases") || given("seed") || given("restart")):
+	case given("replay") && slices.ContainsFunc([]string{"plan", "cases", "seed", "restart"}, given):
 		return errors.New("--replay runs one logged case as it was: drop --plan, --cases, --seed and --restart")
 	}
 	return f.loop.check(cmd)
@@ -113,8 +114,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	}
 	summary, err := f.drive(cmd, e, func(ctx context.Context, run *experiment.Run) (err error) {
 		if plan != nil {
-			_, err = run.Batch(ctx, plan.Name, plan.Requests)
+			_, err = run.Planned(ctx, plan)
 		} else {
+			// What a closed loop drew from the mix counts towards --cases.
 			_, err = run.Random(ctx, max(0, e.Cases-decide.Draws(run.Records())))
 		}
 		return err
@@ -125,24 +127,24 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	if plan != nil && plan.Reordered {
-		summary.Warnings = append(summary.Warnings, "the plan's cases ran with their states, but on new inputs; for a case's own input, use --replay or `same_input_as`")
-	}
 	return printPage(cmd, summary, func() *page.Page { return runs.Summary(summary) })
 }
 
 // drive opens the log, and shows progress while work runs cases.
-func (f *runFlags) drive(cmd *cobra.Command, e *experiment.Experiment, work func(context.Context, *experiment.Run) error) (*experiment.Summary, error) {
+func (f *runFlags) drive(
+	cmd *cobra.Command, e *experiment.Experiment, work func(context.Context, *experiment.Run) error,
+) (*experiment.Summary, error) {
 	meter := progress.Start(cmd.ErrOrStderr(), "running")
 	defer meter.Stop()
 	warn := firstCrashWarner(cmd.ErrOrStderr())
 	run, err := experiment.Open(e, f.log, experiment.Options{
 		Jobs: f.jobs, Restart: f.restart,
 		Finished: func(r experiment.Record, done, total int) {
-			if f.loop.untilDecided { // its batches are small
-				done, total = r.Number, 0
+			if f.loop.untilDecided { // its batches are small, and its total is unknown
+				meter.Set(int64(r.Number), 0)
+			} else {
+				meter.Set(int64(done), int64(total))
 			}
-			meter.Set(int64(done), int64(total))
 			warn(r)
 		},
 	})
@@ -152,7 +154,8 @@ func (f *runFlags) drive(cmd *cobra.Command, e *experiment.Experiment, work func
 	if err := errors.Join(work(cmd.Context(), run), run.Close()); err != nil {
 		if cmd.Context().Err() != nil {
 			meter.Stop()
-			fmt.Fprintf(cmd.ErrOrStderr(), "mtcause: %s kept; to go on, repeat the command without --restart\n", wording.Counted(len(run.Records()), "case"))
+			fmt.Fprintf(cmd.ErrOrStderr(), "mtcause: %s kept; to go on, repeat the command without --restart\n",
+				wording.Counted(len(run.Records()), "case"))
 		}
 		return nil, err
 	}
@@ -167,7 +170,8 @@ func firstCrashWarner(w io.Writer) func(experiment.Record) {
 	return func(r experiment.Record) {
 		if r.Crash != nil && !warned {
 			warned = true
-			fmt.Fprintf(w, "mtcause: case %s did not complete, and the run goes on: %s\n", r.ID(), wording.Line(r.Crash.Error()))
+			fmt.Fprintf(w, "mtcause: case %s did not complete, and the run goes on: %s\n",
+				r.ID(), wording.Line(r.Crash.Error()))
 		}
 	}
 }

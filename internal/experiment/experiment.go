@@ -31,12 +31,15 @@ const (
 	// MaxCases is the most cases in one batch.
 	MaxCases = 1_000_000
 
+	// These limits, like MaxCases, were chosen by hand.
 	maxRepeats = 100_000
 	maxSpread  = 1000
 )
 
 // file is an experiment as it is written. Its JSON form holds whatever decides
-// the cases, and is what a log is tied to.
+// the cases, and its digest ties a journal to the experiment. So a stored run stops
+// resuming if a field here, or of a struct within, is renamed, reordered or retyped,
+// or is added without omitempty.
 type file struct {
 	Version     int                  `yaml:"version" json:"-"`
 	Build       []string             `yaml:"build"`
@@ -53,6 +56,7 @@ type file struct {
 	Relations   map[string]*relation `yaml:"relations"`
 }
 
+// relation is a metamorphic relation: how follow-ups are made, and what must hold.
 type relation struct {
 	FollowUp  inputs.Chain   `yaml:"follow_up" json:"-"`
 	FollowUps []inputs.Chain `yaml:"follow_ups"`
@@ -87,8 +91,11 @@ func Load(path string) (*Experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Cases, e.Seed = e.file.Cases, e.file.Seed
-	for _, step := range []func(yamlfile.Place) error{e.checkBasics, e.checkNames, e.checkOrder, e.compileMix, e.compileRelations, e.compileSources} {
+	e.Cases = e.file.Cases
+	e.Seed = e.file.Seed
+	for _, step := range []func(yamlfile.Place) error{
+		e.checkBasics, e.checkNames, e.checkOrder, e.compileMix, e.compileRelations, e.compileSources,
+	} {
 		if err := step(at); err != nil {
 			return nil, err
 		}
@@ -138,6 +145,7 @@ func (e *Experiment) checkNames(at yamlfile.Place) error {
 	return nil
 }
 
+// The roles that a program may report on, as in Experiment.roles.
 const (
 	aComponent = "a component"
 	aFactor    = "a factor"
@@ -150,7 +158,8 @@ func (e *Experiment) checkOrder(at yamlfile.Place) error {
 		at := at.Key("after").Key(name)
 		for _, component := range append([]string{name}, e.file.After[name]...) {
 			if e.roles[component] != aComponent {
-				return at.Errorf("%q is not under `components`, so add it there%s", component, suggest.Hint(component, sortedKeys(e.file.Components)))
+				hint := suggest.Hint(component, sortedKeys(e.file.Components))
+				return at.Errorf("%q is not under `components`, so add it there%s", component, hint)
 			}
 		}
 		for _, earlier := range e.file.After[name] {
@@ -209,6 +218,7 @@ func (e *Experiment) fingerprint() (string, error) {
 	}{e.file, e.sources.digest})
 }
 
+// digest is the first 8 bytes of the SHA-256 of v's JSON, in hexadecimal.
 func digest[T any](v T) (string, error) {
 	data, err := json.Marshal(v)
 	return fmt.Sprintf("%.8x", sha256.Sum256(data)), err

@@ -48,7 +48,7 @@ func openStore(path string, want header, restart bool) (_ *store, records []Reco
 	}
 	switch s.journal, err = os.OpenFile(path+JournalSuffix, os.O_RDWR|os.O_CREATE, 0o666); {
 	case err != nil:
-	case taken(s.journal):
+	case lockedByOther(s.journal):
 		err = fmt.Errorf("%s: another run is writing this log: wait for it, or choose another -o", path)
 	case deleted: // to delete a log is to start over
 		err = s.cutJournal(0)
@@ -71,6 +71,7 @@ func hasContent(path string) bool {
 	return err == nil && info.Size() > 0
 }
 
+// reset empties both files and writes the header, if the log is to start over.
 func (s *store) reset() error {
 	if s.fresh == nil {
 		return nil
@@ -103,7 +104,7 @@ func (s *store) resume(want header) (records []Record, _ error) {
 	}
 	var whole bytes.Buffer
 	got, size, err := readJournal(s.journal, func(r Record) error {
-		records = append(records, r.light())
+		records = append(records, r.withoutInputs())
 		return writeCase(&whole, r)
 	})
 	switch path := s.log.Name(); {
@@ -127,7 +128,8 @@ func (s *store) resume(want header) (records []Record, _ error) {
 
 // readJournal passes on each record, and returns the size of the whole lines.
 func readJournal(f *os.File, each func(Record) error) (h header, size int64, _ error) {
-	for lines, number := bufio.NewReader(f), 0; ; number++ {
+	lines := bufio.NewReader(f)
+	for number := 0; ; number++ {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
 			return h, size, nil
@@ -158,8 +160,8 @@ func readHeader(line []byte, h *header) error {
 
 func readRecord(line []byte, number int, each func(Record) error) error {
 	var r Record
-	if json.Unmarshal(line, &r) != nil || r.Number != number || r.Origin.Case < 1 || r.Origin.Case > number ||
-		r.Origin.Candidate < 0 || r.Origin.Candidate >= maxSpread {
+	err := json.Unmarshal(line, &r)
+	if err != nil || r.Number != number || !r.Origin.possibleFor(number) {
 		return errors.New("this line is damaged")
 	}
 	return each(r)
@@ -173,6 +175,7 @@ func writeCase(w io.Writer, r Record) error {
 }
 
 func (s *store) append(r Record) error {
+	// The line is made first, so that the journal never gets a case that no log can hold.
 	var line bytes.Buffer
 	if err := writeCase(&line, r); err != nil {
 		return err

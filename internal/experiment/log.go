@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -31,25 +32,20 @@ func componentState(v value.Value) string {
 	return value.Text(v)
 }
 
-// asLogged returns the column of a log with one case for each value. The reader
-// of logs thus stays the only place that knows which spellings mean one state.
-func asLogged(role logs.Role, values value.List) (*logs.Column, error) {
-	const name = "x"
-	b := logs.NewBuilder(logs.Options{})
-	for _, v := range values {
-		c := logs.Case{Factors: map[string]logs.Value{name: factorValue(v)}}
+// asLogged returns the state that each value has in a log where one variable takes
+// just these values, or "" for one that counts as not logged.
+func asLogged(role logs.Role, values value.List) ([]string, error) {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = factorValue(v).String()
 		if role == logs.Component {
-			c = logs.Case{Components: map[string]string{name: componentState(v)}}
-		}
-		if err := b.Add(c); err != nil {
-			return nil, err
+			texts[i] = componentState(v)
 		}
 	}
-	t, err := b.Table()
-	if err != nil {
-		return nil, err
+	if role == logs.Component {
+		return vocabulary.ComponentStates(texts)
 	}
-	return t.Column(name), nil
+	return vocabulary.FactorStates(texts)
 }
 
 // observed holds the distinct states of each component over a case's executions.
@@ -81,19 +77,17 @@ func (o observed) merged() map[string]string {
 	return states
 }
 
+// distinct returns the sorted states that some spellings stand for, or only Failed.
 func distinct(spellings []string) []string {
-	var values value.List
-	for _, s := range spellings {
-		values = append(values, s)
-	}
-	column, err := asLogged(logs.Component, values)
+	states, err := vocabulary.ComponentStates(spellings)
 	switch {
 	case err != nil:
 		return slices.Sorted(slices.Values(spellings)) // writing the case reports it
-	case slices.Contains(column.States(), logs.Failed):
+	case slices.Contains(states, logs.Failed):
 		return []string{logs.Failed}
 	}
-	return column.States()
+	slices.Sort(states)
+	return slices.DeleteFunc(slices.Compact(states), func(state string) bool { return state == "" })
 }
 
 // Case returns the record as a case of a log. A dropped record has none.

@@ -15,11 +15,13 @@ import (
 	"github.com/mtcause/mtcause/internal/base/formula"
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/base/vocabulary"
 	"github.com/mtcause/mtcause/internal/base/yamlfile"
 	"github.com/mtcause/mtcause/logs"
 )
 
 // drawTries is how often Complete draws before it gives up on the constraints.
+// Chosen by hand.
 const drawTries = 10_000
 
 // Setting holds the states chosen for a case, by name.
@@ -44,7 +46,7 @@ type Variable struct {
 
 	// values holds the states as the program gets them.
 	values value.List
-	column *logs.Column
+	role   logs.Role
 }
 
 // Mix returns the experiment's stated mix.
@@ -57,30 +59,31 @@ type states struct {
 }
 
 func (s *states) UnmarshalYAML(node *yaml.Node) error {
-	items, stride, switches := node.Content, 1, 0
+	items := node.Content
+	stride := 1
 	switch node.Kind {
 	case yaml.ScalarNode:
 		items = []*yaml.Node{node}
 	case yaml.MappingNode:
-		stride = 2
+		stride = 2 // a state, then its weight
 	}
+	switches := 0
 	for item := range slices.Chunk(items, stride) {
-		var state value.Literal
-		if err := item[0].Decode(&state); err != nil {
+		state, err := decodeState(item[0])
+		if err != nil {
 			return err
 		}
-		if state.Value == nil || !isScalar(state.Value) || strings.TrimSpace(value.Text(state.Value)) == "" {
-			return fmt.Errorf("line %d: %s is no state: use a word, a number, true or false", item[0].Line, value.Brief(state.Value))
-		}
-		if item[0].Tag == "!!float" && versionLike.MatchString(item[0].Value) {
-			return fmt.Errorf("line %d: %s would reach the program as the number %v: put it in quotes if it is a version, or write %[3]v", item[0].Line, item[0].Value, state.Value)
-		}
 		weight := 1.0
-		if stride == 2 && (item[1].Tag == "!!null" || item[1].Decode(&weight) != nil || !(weight >= 0 && weight < 1e100)) {
-			return fmt.Errorf("line %d: the weight of %s is %q: use a number, 0 or more", item[1].Line, item[0].Value, item[1].Value)
+		if stride == 2 {
+			isNumber := item[1].Tag != "!!null" && item[1].Decode(&weight) == nil
+			if !isNumber || !(weight >= 0 && weight < 1e100) {
+				return fmt.Errorf("line %d: the weight of %s is %q: use a number, 0 or more",
+					item[1].Line, item[0].Value, item[1].Value)
+			}
 		}
-		s.Values, s.Weights = append(s.Values, state.Value), append(s.Weights, weight)
-		if item[0].Style == 0 && slices.Contains(switchWords, strings.ToLower(item[0].Value)) {
+		s.Values = append(s.Values, state)
+		s.Weights = append(s.Weights, weight)
+		if unquoted := item[0].Style == 0; unquoted && slices.Contains(switchWords, strings.ToLower(item[0].Value)) {
 			switches++
 		}
 	}
@@ -89,6 +92,21 @@ func (s *states) UnmarshalYAML(node *yaml.Node) error {
 			node.Line, items[0].Value, items[stride].Value)
 	}
 	return nil
+}
+
+func decodeState(node *yaml.Node) (value.Value, error) {
+	var literal value.Literal
+	err := node.Decode(&literal)
+	switch v := literal.Value; {
+	case err != nil:
+		return nil, err
+	case v == nil || !isScalar(v) || strings.TrimSpace(value.Text(v)) == "":
+		return nil, fmt.Errorf("line %d: %s is no state: use a word, a number, true or false", node.Line, value.Brief(v))
+	case node.Tag == "!!float" && versionLike.MatchString(node.Value):
+		return nil, fmt.Errorf("line %d: %s would reach the program as the number %v: put it in quotes if it is a version, or write %[3]v",
+			node.Line, node.Value, v)
+	}
+	return literal.Value, nil
 }
 
 // versionLike matches a version such as 3.10, which as a number is 3.1.
@@ -120,26 +138,26 @@ func (e *Experiment) compileMix(at yamlfile.Place) (err error) {
 
 func variables(at yamlfile.Place, declared map[string]states, role logs.Role) (all []Variable, _ error) {
 	for _, name := range sortedKeys(declared) {
+		at := at.Key(name)
 		s := declared[name]
 		total := floats.Sum(s.Weights)
 		if total == 0 {
-			return nil, at.Key(name).Errorf("%q has no state to draw: list some, as in [false, true]", name)
+			return nil, at.Errorf("%q has no state to draw: list some, as in [false, true]", name)
 		}
-		column, err := asLogged(role, s.Values)
+		logged, err := asLogged(role, s.Values)
 		if err != nil {
-			return nil, at.Key(name).Errorf("%w", err)
+			return nil, at.Errorf("%w", err)
 		}
-		v := Variable{Name: name, values: s.Values, column: column}
-		for i, weight := range s.Weights {
-			code := column.State(i)
-			if code == logs.NotLogged {
-				return nil, at.Key(name).Errorf("a log takes %s for a missing value: rename it", value.Brief(s.Values[i]))
+		v := Variable{Name: name, States: logged, values: s.Values, role: role}
+		for i, state := range logged {
+			if state == "" {
+				return nil, at.Errorf("a log takes %s for a missing value: rename it", value.Brief(s.Values[i]))
 			}
-			state := column.States()[code]
-			if first := slices.Index(v.States, state); first >= 0 {
-				return nil, at.Key(name).Errorf("%s and %s are one state in a log: rename or remove one", value.Brief(s.Values[first]), value.Brief(s.Values[i]))
+			if first := slices.Index(logged, state); first < i {
+				return nil, at.Errorf("%s and %s are one state in a log: rename or remove one",
+					value.Brief(s.Values[first]), value.Brief(s.Values[i]))
 			}
-			v.States, v.Chances = append(v.States, state), append(v.Chances, weight/total)
+			v.Chances = append(v.Chances, s.Weights[i]/total)
 		}
 		all = append(all, v)
 	}
@@ -151,17 +169,20 @@ func (v Variable) Find(state string) int {
 	if i := slices.Index(v.States, state); i >= 0 {
 		return i
 	}
-	if code := v.column.Find(state); code != logs.NotLogged {
-		return slices.Index(v.States, v.column.States()[code])
+	if v.role == logs.Factor {
+		return vocabulary.FindSpelling(v.States, state)
 	}
-	return -1
+	return vocabulary.Find(v.States, state)
 }
 
+// draw takes one random number. If rounding leaves some of it over, the last state
+// with any chance is drawn.
 func (v Variable) draw(rng *rand.Rand) (state string) {
 	u := rng.Float64()
 	for i, chance := range v.Chances {
 		if chance > 0 && u >= 0 {
-			state, u = v.States[i], u-chance
+			state = v.States[i]
+			u -= chance
 		}
 	}
 	return state
@@ -174,8 +195,12 @@ func (m Mix) Complete(given Setting, rng *rand.Rand) (_ Setting, err error) {
 	if given, err = m.respell(given); err != nil {
 		return Setting{}, err
 	}
-	whole := len(given.Components) == len(m.Components) && len(given.Factors) == len(m.Factors)
-	for try := 0; try == 0 || try < drawTries && !whole; try++ {
+	// Rejection sampling: the draws follow the mix, given the constraints.
+	tries := drawTries
+	if len(given.Components) == len(m.Components) && len(given.Factors) == len(m.Factors) {
+		tries = 1 // nothing is left to chance
+	}
+	for range tries {
 		s := Setting{drawRest(m.Components, given.Components, rng), drawRest(m.Factors, given.Factors, rng)}
 		if allowed, err := m.allows(s); allowed || err != nil {
 			return s, err
@@ -206,6 +231,8 @@ func (m Mix) allows(s Setting) (bool, error) {
 	return true, nil
 }
 
+// drawRest draws the given variables too, so that fixing one leaves the others' draws as
+// they were.
 func drawRest(variables []Variable, given map[string]string, rng *rand.Rand) map[string]string {
 	all := make(map[string]string, len(variables))
 	for _, v := range variables {
@@ -215,6 +242,7 @@ func drawRest(variables []Variable, given map[string]string, rng *rand.Rand) map
 	return all
 }
 
+// respell returns a setting with its states spelt as in States.
 func (m Mix) respell(s Setting) (_ Setting, err error) {
 	if s.Components, err = respell(m.Components, s.Components, "component"); err == nil {
 		s.Factors, err = respell(m.Factors, s.Factors, "factor")
@@ -223,21 +251,25 @@ func (m Mix) respell(s Setting) (_ Setting, err error) {
 }
 
 func respell(variables []Variable, given map[string]string, role string) (map[string]string, error) {
+	byName := func(v Variable, name string) int { return strings.Compare(v.Name, name) }
 	spelt := map[string]string{}
 	for _, name := range sortedKeys(given) {
-		i, found := slices.BinarySearchFunc(variables, name, func(v Variable, name string) int { return strings.Compare(v.Name, name) })
+		i, found := slices.BinarySearchFunc(variables, name, byName)
 		if !found {
 			var names []string
 			for _, v := range variables {
 				names = append(names, v.Name)
 			}
-			return nil, fmt.Errorf("the experiment sets no %s %q, so add it under `%[1]ss` or make the plan with --experiment%[3]s", role, name, suggest.Hint(name, names))
+			return nil, fmt.Errorf("the experiment sets no %s %q, so add it under `%[1]ss` or make the plan with --experiment%[3]s",
+				role, name, suggest.Hint(name, names))
 		}
-		state := variables[i].Find(given[name])
+		v := variables[i]
+		typed := given[name]
+		state := v.Find(typed)
 		if state < 0 {
-			return nil, fmt.Errorf("the experiment gives %q no state %q%s", name, given[name], suggest.Hint(given[name], variables[i].States))
+			return nil, fmt.Errorf("the experiment gives %q no state %q%s", name, typed, suggest.Hint(typed, v.States))
 		}
-		spelt[name] = variables[i].States[state]
+		spelt[name] = v.States[state]
 	}
 	return spelt, nil
 }

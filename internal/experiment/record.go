@@ -70,13 +70,14 @@ func (r Record) Violated() bool {
 	return false
 }
 
-// light returns the record without its inputs, which may be large.
-func (r Record) light() Record {
+// withoutInputs returns the record without its inputs, which may be large.
+func (r Record) withoutInputs() Record {
 	invariants := make(map[string]Finding, len(r.Invariants))
 	for name, f := range r.Invariants {
 		f.FollowUps = nil
 		invariants[name] = f
 	}
-	r.Input, r.Invariants = nil, invariants
+	r.Input = nil
+	r.Invariants = invariants
 	return r
 }

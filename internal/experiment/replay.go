@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 
 	"github.com/mtcause/mtcause/internal/base/value"
@@ -47,37 +48,40 @@ func (e *Experiment) Replay(ctx context.Context, logPath, id string) (_ *Replay,
 	if err != nil {
 		return nil, err
 	}
-	then := *e
-	then.Seed = h.Seed
-	supply, d := newSupply(&then), logged.design
-	if d.Chosen, err = e.mix.Complete(d.Chosen, then.stream(d.Number, "mix", 0)); err != nil {
+	asRun := *e
+	asRun.Seed = h.Seed
+	maker := newInputMaker(&asRun)
+	d := logged.design
+	if d.Chosen, err = e.mix.Complete(d.Chosen, asRun.stream(d.Number, "mix", 0)); err != nil {
 		return nil, fmt.Errorf("%s: cannot replay %s: %w", e.path, id, err)
 	}
-	input := supply.input(d.Origin)
+	input := maker.input(d.Origin)
 	if logged.Input != nil {
 		input = logged.Input.Value
 	} else if now, err := e.fingerprint(); err != nil || now != h.Experiment {
 		return nil, fmt.Errorf("%s has changed, and the input of %s was not kept because it violated nothing: undo the change to replay it", e.path, id)
 	}
-	sys, err := startSystem(ctx, &then)
+	sys, err := startSystem(ctx, &asRun)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, sys.keeper.Close()) }()
+	defer func() { err = errors.Join(err, sys.supervisor.Close()) }()
 
-	replay := &Replay{Version: 1, Case: d.ID(), Executions: []Execution{}, Components: map[string]string{}, Invariants: []Replayed{}}
-	t := newTrial(ctx, sys, supply, d, input)
-	t.watch = func(x Execution) { replay.Executions = append(replay.Executions, x) }
+	replay := &Replay{
+		Version: 1, Case: d.ID(), Executions: []Execution{}, Components: map[string]string{}, Invariants: []Replayed{},
+	}
+	t := newTrial(ctx, sys, maker, d, input)
+	t.onExecution = func(x Execution) { replay.Executions = append(replay.Executions, x) }
 	record, err := t.run()
 	if record.Problem != "" {
 		return nil, fmt.Errorf("%s: case %s: %s", e.path, id, record.Problem)
 	}
-	if replay.Dropped = record.Dropped; record.Components != nil {
-		replay.Components = record.Components
-	}
+	replay.Dropped = record.Dropped
+	maps.Copy(replay.Components, record.Components)
 	for _, name := range sortedKeys(record.Invariants) {
 		f := record.Invariants[name]
-		replay.Invariants = append(replay.Invariants, Replayed{name, f.verdict(), logged.Invariants[name].verdict(), f.detail()})
+		before := logged.Invariants[name]
+		replay.Invariants = append(replay.Invariants, Replayed{name, f.verdict(), before.verdict(), f.detail()})
 	}
 	return replay, err
 }
@@ -90,7 +94,8 @@ func findRecord(logPath, id string) (h header, found Record, err error) {
 	defer f.Close()
 	cases := 0
 	h, _, err = readJournal(f, func(r Record) error {
-		if cases++; r.Number == caseNumber(id) {
+		cases++
+		if r.Number == caseNumber(id) {
 			found = r
 		}
 		return nil

@@ -37,11 +37,15 @@ type Request struct {
 
 // answers reports whether a record has the states that a request asks for.
 func (r *Run) answers(record Record, request Request) bool {
-	asked, err := r.supply.mix.respell(request.Setting)
+	asked, err := r.maker.mix.respell(request.Setting)
+	if err != nil || record.Aside != request.Aside {
+		return false
+	}
 	got := record.Chosen.with(asked)
-	return err == nil && record.Aside == request.Aside && maps.Equal(got.Components, record.Chosen.Components) && maps.Equal(got.Factors, record.Chosen.Factors)
+	return maps.Equal(got.Components, record.Chosen.Components) && maps.Equal(got.Factors, record.Chosen.Factors)
 }
 
+// with returns a copy of the setting with some states changed.
 func (s Setting) with(changes Setting) Setting {
 	merge := func(old, changes map[string]string) map[string]string {
 		merged := map[string]string{}
@@ -58,7 +62,7 @@ func (r *Run) design(batch string, requests []Request) (designs []design, _ erro
 	for _, request := range requests {
 		d, err := r.designOne(request, designs)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", cmp.Or(request.place, r.supply.path), err)
+			return nil, fmt.Errorf("%s: %w", cmp.Or(request.place, r.maker.path), err)
 		}
 		d.Batch = batch
 		designs = append(designs, d)
@@ -66,6 +70,7 @@ func (r *Run) design(batch string, requests []Request) (designs []design, _ erro
 	return designs, nil
 }
 
+// designOne designs the case that follows the log's and the pending ones.
 func (r *Run) designOne(request Request, pending []design) (d design, err error) {
 	number := len(r.records) + len(pending) + 1
 	d = design{Number: number, Reason: request.Reason, Aside: request.Aside, Origin: origin{Case: number}}
@@ -76,7 +81,8 @@ func (r *Run) designOne(request Request, pending []design) (d design, err error)
 		}
 		switch {
 		case like < 1 || like >= number:
-			return d, fmt.Errorf("same_input_as is %q, but the log has no such case: give an id such as c1, or %q", request.SameInputAs, Previous)
+			return d, fmt.Errorf("same_input_as is %q, but the log has no such case: give an id such as c1, or %q",
+				request.SameInputAs, Previous)
 		case like <= len(r.records):
 			request.Setting = r.records[like-1].Chosen.with(request.Setting)
 		default:
@@ -84,7 +90,7 @@ func (r *Run) designOne(request Request, pending []design) (d design, err error)
 		}
 		d.Origin.Case = like
 	}
-	d.Chosen, err = r.supply.mix.Complete(request.Setting, r.supply.stream(number, "mix", 0))
+	d.Chosen, err = r.maker.mix.Complete(request.Setting, r.maker.stream(number, "mix", 0))
 	return d, err
 }
 
@@ -113,7 +119,8 @@ func (e *Experiment) ReadPlan(r io.Reader, name string) (*Plan, error) {
 			plan.Reordered = true
 		}
 		request.place = fmt.Sprintf("%s:%d", name, line)
-		if plan.Requests = append(plan.Requests, request); len(plan.Requests) > MaxCases {
+		plan.Requests = append(plan.Requests, request)
+		if len(plan.Requests) > MaxCases {
 			return errors.New("more than a million cases: split the plan")
 		}
 		return err
@@ -137,6 +144,7 @@ func (e *Experiment) parseRequest(line value.Value) (r Request, err error) {
 	for _, key := range sortedKeys(object) {
 		switch v := object[key]; {
 		case v == nil, key == "case", key == "path", key == "labels":
+			// These only tell people where the planned case came from.
 		case key == "components":
 			r.Components, err = parseChoices(key, e.switchedOn(v))
 		case key == "factors":

@@ -14,7 +14,7 @@ import (
 )
 
 // lookahead is how many cases per job may finish ahead of a slow one. They wait
-// in memory, because the log is written in order.
+// in memory, because the log is written in order. Chosen by hand.
 const lookahead = 32
 
 // Options are the settings of a run that do not affect its cases.
@@ -30,9 +30,9 @@ type Options struct {
 
 // Run is an experiment with its open log. It is not safe for concurrent use.
 type Run struct {
-	supply *supply
-	opts   Options
-	store  *store
+	maker *inputMaker
+	opts  Options
+	store *store
 	// system is started when the first case has to run.
 	system  *system
 	records []Record
@@ -52,7 +52,7 @@ func Open(e *Experiment, logPath string, opts Options) (*Run, error) {
 		return nil, err
 	}
 	opts.Jobs = cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0))
-	r := &Run{supply: newSupply(e), opts: opts, store: store, resumed: len(records), reported: map[string]bool{}}
+	r := &Run{maker: newInputMaker(e), opts: opts, store: store, resumed: len(records), reported: map[string]bool{}}
 	for _, record := range records {
 		r.keep(record)
 	}
@@ -63,7 +63,7 @@ func Open(e *Experiment, logPath string, opts Options) (*Run, error) {
 func (r *Run) Close() error {
 	err := r.store.close()
 	if r.system != nil {
-		err = errors.Join(err, r.system.keeper.Close())
+		err = errors.Join(err, r.system.supervisor.Close())
 	}
 	return err
 }
@@ -76,6 +76,15 @@ func (r *Run) Random(ctx context.Context, n int) ([]Record, error) {
 	return r.Batch(ctx, "", make([]Request, n))
 }
 
+// Planned runs the cases of a plan, as a batch.
+func (r *Run) Planned(ctx context.Context, plan *Plan) ([]Record, error) {
+	if plan.Reordered {
+		r.maker.warnings = append(r.maker.warnings,
+			"the plan's cases ran with their states, but on new inputs; for a case's own input, use --replay or `same_input_as`")
+	}
+	return r.Batch(ctx, plan.Name, plan.Requests)
+}
+
 // Batch runs the requests, appends them to the log and returns their records, in
 // order. The first requests are not run again if the log has so many cases of a
 // batch with this name. So a caller whose requests follow from the seed and from
@@ -85,7 +94,8 @@ func (r *Run) Batch(ctx context.Context, name string, requests []Request) ([]Rec
 	for _, record := range r.records {
 		if record.Batch == name && len(done) < len(requests) {
 			if !r.answers(record, requests[len(done)]) {
-				return nil, fmt.Errorf("%s: case %s was planned differently before: %s", r.store.log.Name(), record.ID(), startOver)
+				return nil, fmt.Errorf("%s: case %s was planned differently before: %s",
+					r.store.log.Name(), record.ID(), startOver)
 			}
 			done = append(done, record)
 		}
@@ -95,7 +105,7 @@ func (r *Run) Batch(ctx context.Context, name string, requests []Request) ([]Rec
 		return done, err
 	}
 	if r.system == nil {
-		if r.system, err = startSystem(ctx, r.supply.Experiment); err != nil {
+		if r.system, err = startSystem(ctx, r.maker.Experiment); err != nil {
 			return nil, err
 		}
 	}
@@ -108,28 +118,31 @@ func (r *Run) Batch(ctx context.Context, name string, requests []Request) ([]Rec
 	return done, err
 }
 
-// execute runs cases in parallel, and logs them in order.
+// execute runs cases in parallel, and logs them in order. One goroutine starts the
+// cases, and queues a channel for the record of each; another waits on those in turn.
 func (r *Run) execute(ctx context.Context, designs []design, logged func(Record)) error {
-	r.supply.spreader = inputs.Spreader{}
-	for _, record := range inputs.Matters(r.records) {
-		r.supply.remember(record.Origin)
+	// The spreader is rebuilt from the records, so a resumed run picks the same inputs.
+	r.maker.spreader = inputs.Spreader{}
+	for _, record := range inputs.Latest(r.records) {
+		r.maker.remember(record.Origin)
 	}
-	earlier := r.records
+	earlier := r.records // the logging goroutine appends to r.records
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.opts.Jobs + 2) // with the two goroutines below
 	queue := make(chan chan Record, lookahead*r.opts.Jobs)
-	group.Go(func() error { return r.drain(ctx, queue, logged) })
+	group.Go(func() error { return r.logInOrder(ctx, queue, logged) })
 	group.Go(func() error {
 		defer close(queue)
 		for i := range designs {
-			d, result := r.settleInput(earlier, designs, i), make(chan Record, 1)
+			d := r.chooseInput(earlier, designs, i)
+			result := make(chan Record, 1)
 			select {
 			case queue <- result:
 			case <-ctx.Done():
 				return ctx.Err()
 			}
 			group.Go(func() error {
-				record, err := newTrial(ctx, r.system, r.supply, d, r.supply.input(d.Origin)).run()
+				record, err := newTrial(ctx, r.system, r.maker, d, r.maker.input(d.Origin)).run()
 				if err == nil {
 					result <- record
 				}
@@ -141,22 +154,22 @@ func (r *Run) execute(ctx context.Context, designs []design, logged func(Record)
 	return group.Wait()
 }
 
-// settleInput picks the input of designs[i], whose Origin so far names only a
+// chooseInput picks the input of designs[i], whose Origin so far names only a
 // case: itself, or one whose input it shares.
-func (r *Run) settleInput(earlier []Record, designs []design, i int) design {
+func (r *Run) chooseInput(earlier []Record, designs []design, i int) design {
 	switch d := &designs[i]; {
 	case d.Origin.Case == d.Number:
-		d.Origin = r.supply.choose(d.Number)
+		d.Origin = r.maker.choose(d.Number)
 	case d.Origin.Case <= len(earlier):
 		d.Origin = earlier[d.Origin.Case-1].Origin
 	default:
 		d.Origin = designs[d.Origin.Case-1-len(earlier)].Origin
 	}
-	r.supply.remember(designs[i].Origin)
+	r.maker.remember(designs[i].Origin)
 	return designs[i]
 }
 
-func (r *Run) drain(ctx context.Context, queue <-chan chan Record, logged func(Record)) error {
+func (r *Run) logInOrder(ctx context.Context, queue <-chan chan Record, logged func(Record)) error {
 	for result := range queue {
 		select {
 		case <-ctx.Done():
@@ -166,7 +179,7 @@ func (r *Run) drain(ctx context.Context, queue <-chan chan Record, logged func(R
 			if err := r.store.append(record); err != nil {
 				return err
 			}
-			logged(r.keep(record.light()))
+			logged(r.keep(record.withoutInputs()))
 		}
 	}
 	return nil
@@ -185,6 +198,7 @@ func (r *Run) markUnknown(record Record) {
 	}
 }
 
+// keep adds a logged record to those in memory.
 func (r *Run) keep(record Record) Record {
 	for name := range record.Components {
 		r.reported[name] = true

@@ -144,7 +144,7 @@ func TestEverySecondCaseMeetsEveryListedInput(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(filepath.Dir(path), "in.jsonl"), []byte("1\n2\n3\n4\n"), 0o666))
 	e, err := Load(path)
 	must(t, err)
-	s, seen := newSupply(e), map[string]bool{}
+	s, seen := newInputMaker(e), map[string]bool{}
 	for number := 1; number < 60; number += 2 {
 		seen[s.name(origin{Case: number})] = true
 	}
@@ -189,7 +189,7 @@ func TestSpreadLeavesNoInputsClose(t *testing.T) {
 		path, _ := write(t, fmt.Sprintf("command: x\ninputs: {spread: %d, generate: {number: [0, 1]}}", spread))
 		e, err := Load(path)
 		must(t, err)
-		s, least := newSupply(e), 1.0
+		s, least := newInputMaker(e), 1.0
 		var earlier []float64
 		for number := 1; number <= 30; number++ {
 			o := s.choose(number)
@@ -268,7 +268,7 @@ inputs: {generate: {fields: {a: {value: null}, b: {choice: [null]}, zip: {value:
 	setting, err := e.mix.Complete(Setting{}, e.stream(0, "test", 0))
 	must(t, err)
 	components, _ := e.mix.values(setting)
-	got := value.Key(value.List{components, newSupply(e).input(origin{Case: 1})})
+	got := value.Key(value.List{components, newInputMaker(e).input(origin{Case: 1})})
 	if want := `[{"python":"3.10","rate":2},{"a":null,"b":null,"zero":0,"zip":"01234"}]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -14,6 +14,7 @@ import (
 )
 
 // pilotInputs is how many inputs give the ranges by which distance is scaled.
+// Chosen by hand.
 const pilotInputs = 100
 
 // sourceFile is the `inputs` section.
@@ -38,11 +39,13 @@ type listedInput struct {
 }
 
 func (e *Experiment) compileSources(at yamlfile.Place) (err error) {
-	at, in := at.Key("inputs"), &e.file.Inputs
+	at = at.Key("inputs")
+	in := &e.file.Inputs
 	e.sources = &sources{factors: map[string]*formula.Formula{}}
 	in.Spread = cmp.Or(in.Spread, new(1))
 	for _, name := range sortedKeys(in.Factors) {
-		if e.sources.factors[name], err = formula.Compile(at.Key("factors").Key(name), in.Factors[name], []string{"input"}); err != nil {
+		e.sources.factors[name], err = formula.Compile(at.Key("factors").Key(name), in.Factors[name], []string{"input"})
+		if err != nil {
 			return err
 		}
 	}
@@ -67,13 +70,15 @@ func (e *Experiment) compileSources(at yamlfile.Place) (err error) {
 	defer f.Close()
 	var values value.List
 	err = value.ReadLines(f, path, func(line int, v value.Value) error {
-		e.sources.listed, values = append(e.sources.listed, listedInput{line, v}), append(values, v)
+		e.sources.listed = append(e.sources.listed, listedInput{line, v})
+		values = append(values, v)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if _, isList := values[0].(value.List); isList && len(values) == 1 && strings.EqualFold(filepath.Ext(path), ".json") {
+	_, isList := values[0].(value.List)
+	if isList && len(values) == 1 && strings.EqualFold(filepath.Ext(path), ".json") {
 		return at.Key("file").Errorf("%s holds one list: write each input on its own line, or end the name in .jsonl if the list is the only input", in.File)
 	}
 	e.sources.digest, err = digest(values)
@@ -87,97 +92,107 @@ type origin struct {
 	Candidate int `json:"candidate,omitempty"`
 }
 
-// supply makes the source inputs of an experiment with a given seed.
-type supply struct {
+// possibleFor reports whether the case with this number can have the origin.
+func (o origin) possibleFor(number int) bool {
+	inLog := 1 <= o.Case && o.Case <= number
+	return inLog && 0 <= o.Candidate && o.Candidate < maxSpread
+}
+
+// inputMaker makes the source inputs of an experiment with a given seed.
+type inputMaker struct {
 	*Experiment
 	// order shuffles the listed inputs. Cases go through them again and again.
 	order    []int
 	space    value.Space
 	spreader inputs.Spreader
-	// doubts holds what looks wrong about the relations, given the inputs.
-	doubts []string
+	// warnings holds what looks wrong about the relations, given the inputs.
+	warnings []string
 }
 
-func newSupply(e *Experiment) *supply {
-	s := &supply{Experiment: e, order: e.stream(0, "order", 0).Perm(len(e.sources.listed))}
+func newInputMaker(e *Experiment) *inputMaker {
+	m := &inputMaker{Experiment: e, order: e.stream(0, "order", 0).Perm(len(e.sources.listed))}
 	pilot := make(value.List, pilotInputs)
 	for i := range pilot {
-		pilot[i] = s.input(origin{Case: 1, Candidate: i})
+		pilot[i] = m.input(origin{Case: 1, Candidate: i})
 	}
-	s.space = value.NewSpace(pilot)
+	m.space = value.NewSpace(pilot)
 	for _, r := range e.relations {
 		for _, chain := range r.FollowUps {
-			if field, near := chain.Invents(pilot); field != "" {
-				s.doubts = append(s.doubts, fmt.Sprintf("relation %s sets the field %q, which the source inputs lack; did you mean %q?", r.name, field, near))
+			if field, near := chain.MisspeltField(pilot); field != "" {
+				m.warnings = append(m.warnings, fmt.Sprintf(
+					"relation %s sets the field %q, which the source inputs lack; did you mean %q?", r.name, field, near))
 			}
 		}
 	}
-	return s
+	return m
 }
 
-func (s *supply) listedAt(o origin) listedInput {
-	position := (o.Case-1)**s.file.Inputs.Spread + o.Candidate
+// listedAt returns the line of the inputs file that an origin stands for.
+func (m *inputMaker) listedAt(o origin) listedInput {
+	spread := *m.file.Inputs.Spread
+	position := (o.Case-1)*spread + o.Candidate
 	// Each pass starts anywhere. Else cases that draw an input at a fixed interval,
 	// as pairs do, would meet the same few lines for ever.
-	start := s.stream(position/len(s.order), "pass", 0).IntN(len(s.order))
-	return s.sources.listed[s.order[(start+position)%len(s.order)]]
+	start := m.stream(position/len(m.order), "pass", 0).IntN(len(m.order))
+	return m.sources.listed[m.order[(start+position)%len(m.order)]]
 }
 
-func (s *supply) input(o origin) value.Value {
-	switch generator := s.file.Inputs.Generate; {
+// input makes the source input of an origin, the same each time.
+func (m *inputMaker) input(o origin) value.Value {
+	switch generator := m.file.Inputs.Generate; {
 	case generator != nil:
-		return generator.Draw(s.stream(o.Case, "input", o.Candidate))
-	case len(s.order) > 0:
-		return s.listedAt(o).value
+		return generator.Draw(m.stream(o.Case, "input", o.Candidate))
+	case len(m.order) > 0:
+		return m.listedAt(o).value
 	}
 	return nil
 }
 
 // name is what the log calls an input.
-func (s *supply) name(o origin) string {
-	if len(s.order) > 0 {
-		return fmt.Sprint("line ", s.listedAt(o).line)
+func (m *inputMaker) name(o origin) string {
+	if len(m.order) > 0 {
+		return fmt.Sprint("line ", m.listedAt(o).line)
 	}
 	return fmt.Sprint("i", o.Case)
 }
 
 // followUp applies one of a relation's chains. Its random choices belong to the
 // input, so that two cases with one source also have the same follow-ups.
-func (s *supply) followUp(o origin, r *relation, index int, env formula.Env, pipe inputs.Pipe) (value.Value, error) {
-	rng := s.stream(o.Case, fmt.Sprintf("follow-up %d of %s", index, r.name), o.Candidate)
+func (m *inputMaker) followUp(o origin, r *relation, index int, env formula.Env, pipe inputs.Pipe) (value.Value, error) {
+	rng := m.stream(o.Case, fmt.Sprintf("follow-up %d of %s", index, r.name), o.Candidate)
 	return r.FollowUps[index].Apply(env, rng, pipe)
 }
 
 // choose picks the source input of a new case. It is not safe for concurrent use.
-func (s *supply) choose(number int) origin {
-	if *s.file.Inputs.Spread == 1 {
+func (m *inputMaker) choose(number int) origin {
+	if *m.file.Inputs.Spread == 1 {
 		return origin{Case: number}
 	}
-	groups := make([][]value.Point, *s.file.Inputs.Spread)
+	groups := make([][]value.Point, *m.file.Inputs.Spread)
 	for i := range groups {
-		groups[i] = s.group(origin{number, i})
+		groups[i] = m.group(origin{number, i})
 	}
-	return origin{number, s.spreader.Farthest(groups)}
+	return origin{number, m.spreader.Farthest(groups)}
 }
 
-func (s *supply) remember(o origin) {
-	if *s.file.Inputs.Spread > 1 {
-		s.spreader.Remember(s.group(o))
+func (m *inputMaker) remember(o origin) {
+	if *m.file.Inputs.Spread > 1 {
+		m.spreader.Remember(m.group(o))
 	}
 }
 
 // group returns a source and those of its follow-ups that are known in advance.
-func (s *supply) group(o origin) []value.Point {
-	env := formula.Env{Input: s.input(o)}
-	points := []value.Point{s.space.Point(env.Input)}
-	for _, r := range s.relations {
+func (m *inputMaker) group(o origin) []value.Point {
+	env := formula.Env{Input: m.input(o)}
+	points := []value.Point{m.space.Point(env.Input)}
+	for _, r := range m.relations {
 		for i, chain := range r.FollowUps {
-			if !chain.Foreseeable() {
+			if !chain.Static() {
 				continue
 			}
 			// A chain that fails is reported when its case runs.
-			if v, err := s.followUp(o, r, i, env, nil); err == nil {
-				points = append(points, s.space.Point(v))
+			if v, err := m.followUp(o, r, i, env, nil); err == nil {
+				points = append(points, m.space.Point(v))
 			}
 		}
 	}

@@ -63,7 +63,10 @@ type Problem struct {
 
 // Summary describes the log so far.
 func (r *Run) Summary() *Summary {
-	s := &Summary{Version: 1, Log: r.store.log.Name(), Resumed: r.resumed, Relations: []RelationSummary{}, Problems: []Problem{}}
+	s := &Summary{
+		Version: 1, Log: r.store.log.Name(), Resumed: r.resumed,
+		Relations: []RelationSummary{}, Problems: []Problem{}, Warnings: append([]string{}, r.maker.warnings...),
+	}
 	var kept []Record
 	for _, record := range r.records {
 		s.Executions += record.Executions
@@ -81,32 +84,39 @@ func (r *Run) Summary() *Summary {
 		}
 		kept = append(kept, record)
 	}
-	s.Cases, s.Own, s.Warnings = len(kept), r.ownViolations(kept), append([]string{}, r.supply.doubts...)
-	s.note("an expression on the input", r.records, func(r Record) string { return r.Problem })
+	s.Cases = len(kept)
+	s.Own = r.ownViolations(kept)
+	s.addProblem("an expression on the input", r.records, func(r Record) string { return r.Problem })
 	executed := slices.DeleteFunc(slices.Clone(r.records), func(r Record) bool { return r.Dropped })
-	s.note("the command", executed, func(r Record) string {
+	s.addProblem("the command", executed, func(r Record) string {
 		if r.Crash == nil {
 			return ""
 		}
 		return r.Crash.Error()
 	})
-	for _, relation := range r.supply.relations {
-		s.Relations = append(s.Relations, r.rate(relation, kept))
+	for _, relation := range r.maker.relations {
+		s.Relations = append(s.Relations, r.summarizeRelation(relation, kept))
 		reached := slices.DeleteFunc(slices.Clone(executed), func(r Record) bool {
 			f := r.Invariants[relation.name]
 			return f.Held == nil && f.Problem == ""
 		})
-		s.note("relation "+relation.name, reached, func(r Record) string { return r.Invariants[relation.name].Problem })
+		s.addProblem("relation "+relation.name, reached, func(r Record) string {
+			return r.Invariants[relation.name].Problem
+		})
 	}
-	slices.SortStableFunc(s.Relations, func(a, b RelationSummary) int { return cmp.Or(b.Violations-a.Violations, b.Only-a.Only) })
+	slices.SortStableFunc(s.Relations, func(a, b RelationSummary) int {
+		return cmp.Or(b.Violations-a.Violations, b.Only-a.Only)
+	})
 	return s
 }
 
+// ownViolations counts the violations of each invariant that the experiment does not
+// declare. One that always held is listed with 0.
 func (r *Run) ownViolations(records []Record) map[string]int {
 	counts := map[string]int{}
 	for _, record := range records {
 		for name, f := range record.Invariants {
-			if _, declared := r.supply.roles[name]; declared {
+			if _, declared := r.maker.roles[name]; declared {
 				continue
 			}
 			n := counts[name]
@@ -119,11 +129,14 @@ func (r *Run) ownViolations(records []Record) map[string]int {
 	return counts
 }
 
-func (s *Summary) note(where string, records []Record, message func(Record) string) {
+// addProblem adds a Problem if message finds one in any of the records.
+func (s *Summary) addProblem(where string, records []Record, message func(Record) string) {
 	p := Problem{Where: where, total: len(records)}
 	for _, r := range records {
 		if m := message(r); m != "" {
-			p.Cases, p.Case, p.Message = p.Cases+1, cmp.Or(p.Case, r.ID()), cmp.Or(p.Message, m)
+			p.Cases++
+			p.Case = cmp.Or(p.Case, r.ID())
+			p.Message = cmp.Or(p.Message, m)
 		}
 	}
 	if p.Cases > 0 {
@@ -131,14 +144,16 @@ func (s *Summary) note(where string, records []Record, message func(Record) stri
 	}
 }
 
-func (r *Run) rate(of *relation, records []Record) RelationSummary {
+func (r *Run) summarizeRelation(of *relation, records []Record) RelationSummary {
 	s := RelationSummary{Name: of.name}
 	var executions, distance float64
 	for _, record := range records {
 		f := record.Invariants[of.name]
 		switch {
 		case f.Held != nil:
-			s.Checked, executions, distance = s.Checked+1, executions+float64(f.Executions), distance+f.Distance
+			s.Checked++
+			executions += float64(f.Executions)
+			distance += f.Distance
 		case f.Missed:
 			s.Missed++
 		case f.Test != nil && f.Problem == "":
@@ -147,13 +162,16 @@ func (r *Run) rate(of *relation, records []Record) RelationSummary {
 		if !f.Violated() {
 			continue
 		}
-		s.Violations, s.Example = s.Violations+1, cmp.Or(s.Example, new(record.ID()))
-		if !slices.ContainsFunc(r.supply.relations, func(other *relation) bool { return other != of && record.Invariants[other.name].Violated() }) {
+		s.Violations++
+		s.Example = cmp.Or(s.Example, new(record.ID()))
+		alsoViolated := func(other *relation) bool { return other != of && record.Invariants[other.name].Violated() }
+		if !slices.ContainsFunc(r.maker.relations, alsoViolated) {
 			s.Only++
 		}
 	}
 	if n := float64(s.Checked); n > 0 {
-		s.Executions, s.Distance = new(executions/n), new(distance/n)
+		s.Executions = new(executions / n)
+		s.Distance = new(distance / n)
 	}
 	if level := of.Check.FalseAlarms(); level > 0 {
 		s.ByChance = new(level * float64(s.Checked))
@@ -166,11 +184,13 @@ func (r *Run) rate(of *relation, records []Record) RelationSummary {
 func (s *Summary) Broken() error {
 	for _, p := range s.Problems {
 		if p.Cases == p.total {
-			return fmt.Errorf("%s failed in every case, first in %s: %s; mend that, then run again with --restart", p.Where, p.Case, p.Message)
+			return fmt.Errorf("%s failed in every case, first in %s: %s; mend that, then run again with --restart",
+				p.Where, p.Case, p.Message)
 		}
 	}
 	if s.Cases+s.Aside == 0 {
-		return fmt.Errorf("the filter dropped all %s: loosen it, then run again with --restart", wording.Counted(s.Dropped, "case"))
+		return fmt.Errorf("the filter dropped all %s: loosen it, then run again with --restart",
+			wording.Counted(s.Dropped, "case"))
 	}
 	return nil
 }

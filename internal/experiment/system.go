@@ -13,6 +13,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/value"
 	"github.com/mtcause/mtcause/internal/experiment/process"
+	"github.com/mtcause/mtcause/internal/experiment/validate"
 )
 
 // scratchMark stands, in a command, for a folder that lasts as long as the run.
@@ -21,7 +22,7 @@ const scratchMark = "{tmp}"
 // system runs the commands of an experiment.
 type system struct {
 	*Experiment
-	keeper *process.Keeper
+	supervisor *process.Supervisor
 }
 
 // haltError ends the run, whereas any other error only concerns one case.
@@ -31,11 +32,11 @@ func (h haltError) Unwrap() error { return h.error }
 
 // startSystem runs the experiment's build command, if it has one.
 func startSystem(ctx context.Context, e *Experiment) (*system, error) {
-	keeper, err := process.NewKeeper(e.dir())
+	supervisor, err := process.NewSupervisor(e.dir())
 	if err != nil {
 		return nil, err
 	}
-	s := &system{e, keeper}
+	s := &system{e, supervisor}
 	if len(e.file.Build) == 0 {
 		return s, nil
 	}
@@ -45,15 +46,16 @@ func startSystem(ctx context.Context, e *Experiment) (*system, error) {
 	if _, crashed := errors.AsType[*process.Crash](err); crashed {
 		err = fmt.Errorf("%s: the build command failed: %w", e.path, err)
 	}
-	return nil, errors.Join(err, keeper.Close())
+	return nil, errors.Join(err, supervisor.Close())
 }
 
+// run runs a command. The error is a *process.Crash, or else a haltError.
 func (s *system) run(ctx context.Context, command []string, stdin []byte, timeout time.Duration) ([]byte, error) {
 	args := slices.Clone(command)
 	for i, arg := range args {
-		args[i] = strings.ReplaceAll(arg, scratchMark, s.keeper.Scratch)
+		args[i] = strings.ReplaceAll(arg, scratchMark, s.supervisor.Scratch)
 	}
-	stdout, err := s.keeper.Run(ctx, args, stdin, timeout)
+	stdout, err := s.supervisor.Run(ctx, args, stdin, timeout)
 	if _, crashed := errors.AsType[*process.Crash](err); err == nil || crashed {
 		return stdout, err
 	}
@@ -83,7 +85,8 @@ func (s *system) pipe(ctx context.Context, command []string, v any) (value.Value
 		if notFinite.Match(stdout) {
 			remedy = "JSON has no NaN or Infinity, so print null or text for them"
 		}
-		reason := fmt.Sprintf("printed %s, which is not one JSON value (%v); %s", value.Brief(string(stdout)), err, remedy)
+		start := value.Brief(string(stdout))
+		reason := fmt.Sprintf("printed %s, which is not one JSON value (%v); %s", start, err, remedy)
 		return nil, &process.Crash{Reason: reason}
 	}
 	return printed, nil
@@ -137,7 +140,8 @@ func (s *system) parseReply(printed value.Value) (r reply, err error) {
 		case "invariants":
 			r.invariants, err = s.parseVerdicts(v)
 		default:
-			err = errors.New("no such key is known" + suggest.Hint(key, []string{"output", "components", "factors", "invariants"}))
+			hint := suggest.Hint(key, []string{"output", "components", "factors", "invariants"})
+			err = errors.New("no such key is known" + hint)
 		}
 		if err != nil {
 			return r, fmt.Errorf("printed %q: %w", key, err)
@@ -180,11 +184,12 @@ func (s *system) parseVerdicts(v value.Value) (map[string]Finding, error) {
 		var f Finding
 		graded, _ := object[name].(value.Object)
 		if degree, ok := value.Number(graded["degree"]); ok {
-			f.Held, f.Degree = new(degree <= 0), new(max(0, degree))
+			f.Outcome = validate.Graded(degree)
 		} else if held, ok := object[name].(bool); ok {
 			f.Held = &held
 		} else if object[name] != nil {
-			return nil, fmt.Errorf(`%q is %s: use true, false, null or {"degree": 0.3}`, name, value.Brief(object[name]))
+			return nil, fmt.Errorf(`%q is %s: use true, false, null or {"degree": 0.3}`,
+				name, value.Brief(object[name]))
 		}
 		findings[name] = f
 	}

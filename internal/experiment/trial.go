@@ -11,6 +11,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/value"
 	"github.com/mtcause/mtcause/internal/experiment/inputs"
 	"github.com/mtcause/mtcause/internal/experiment/process"
+	"github.com/mtcause/mtcause/internal/experiment/validate"
 )
 
 var (
@@ -23,29 +24,31 @@ var (
 type trial struct {
 	ctx    context.Context
 	system *system
-	supply *supply
+	maker  *inputMaker
 	record Record
 	env    formula.Env
 	// chosen holds the factors that the program is told about.
 	chosen        value.Object
 	states        observed
 	sourceCrashed bool
-	// watch, if set, is told of every execution.
-	watch func(Execution)
+	// onExecution, if set, is told of every execution.
+	onExecution func(Execution)
 }
 
-func newTrial(ctx context.Context, sys *system, sup *supply, d design, input value.Value) *trial {
-	components, factors := sup.mix.values(d.Chosen)
+func newTrial(ctx context.Context, sys *system, maker *inputMaker, d design, input value.Value) *trial {
+	components, factors := maker.mix.values(d.Chosen)
 	return &trial{
-		ctx: ctx, system: sys, supply: sup, chosen: factors, states: observed{},
-		record: Record{design: d, InputName: sup.name(d.Origin), Invariants: map[string]Finding{}},
-		env:    formula.Env{Input: input, Source: formula.Side{Input: input}, Components: components, Factors: maps.Clone(factors)},
+		ctx: ctx, system: sys, maker: maker, chosen: factors, states: observed{},
+		record: Record{design: d, InputName: maker.name(d.Origin), Invariants: map[string]Finding{}},
+		env: formula.Env{
+			Input: input, Source: formula.Side{Input: input}, Components: components, Factors: maps.Clone(factors),
+		},
 	}
 }
 
 // run returns an error only if the whole run must end.
 func (t *trial) run() (Record, error) {
-	err := t.admit()
+	err := t.filterSource()
 	for i := 0; i < len(t.system.relations) && err == nil; i++ {
 		err = t.test(t.system.relations[i])
 	}
@@ -55,13 +58,15 @@ func (t *trial) run() (Record, error) {
 	case errors.Is(err, errMissed):
 		t.record.Dropped = true
 	case err != nil && !errors.Is(err, errCrashed):
-		t.record.Dropped, t.record.Problem = true, err.Error()
+		t.record.Dropped = true
+		t.record.Problem = err.Error()
 	}
 	return t.finish(), nil
 }
 
-// admit executes the source and applies the filter, the cheaper one first.
-func (t *trial) admit() error {
+// filterSource computes the input's factors, applies the filter and executes the source.
+// The source runs before the filter only if the filter needs its reply.
+func (t *trial) filterSource() error {
 	for _, name := range sortedKeys(t.system.sources.factors) {
 		v, err := t.system.sources.factors[name].Eval(t.env)
 		if err == nil && !isScalar(v) {
@@ -122,7 +127,8 @@ func (t *trial) executeSource(times int) error {
 			return err
 		}
 		if len(source.Outputs) == 0 {
-			source.Output, t.env.Output = r.output, r.output
+			source.Output = r.output
+			t.env.Output = r.output
 			maps.Copy(t.env.Factors, r.factors)
 		}
 		source.Outputs = append(source.Outputs, r.output)
@@ -130,14 +136,16 @@ func (t *trial) executeSource(times int) error {
 	return nil
 }
 
-// execute runs the system once. Executions with equal seeds and repeat get one seed.
-func (t *trial) execute(role string, input value.Value, seeds string, repeat int) (reply, error) {
-	call := Call{input, t.env.Components, t.chosen, t.supply.stream(t.record.Number, "seed "+seeds, repeat).Int32()}
+// execute runs the system once. Executions with equal seedGroup and repeat get one seed;
+// the source's group is "".
+func (t *trial) execute(role string, input value.Value, seedGroup string, repeat int) (reply, error) {
+	seed := t.maker.stream(t.record.Number, "seed "+seedGroup, repeat).Int32()
+	call := Call{input, t.env.Components, t.chosen, seed}
 	r, err := t.system.execute(t.ctx, call)
 	crash, _ := errors.AsType[*process.Crash](err)
 	t.record.Executions++
-	if t.watch != nil {
-		t.watch(Execution{Role: role, Stdin: call, Output: r.output, Crash: crash})
+	if t.onExecution != nil {
+		t.onExecution(Execution{Role: role, Stdin: call, Output: r.output, Crash: crash})
 	}
 	if crash != nil {
 		t.record.Crash = cmp.Or(t.record.Crash, crash)
@@ -181,11 +189,13 @@ func (t *trial) test(r *relation) error {
 	crashed := errors.Is(err, errCrashed)
 	f.Missed = errors.Is(err, errMissed) || errors.Is(err, inputs.ErrTooFew)
 	if err != nil && !crashed && !f.Missed {
-		f.Held, f.Degree, f.Problem = nil, nil, err.Error()
+		f.Held = nil
+		f.Degree = nil
+		f.Problem = err.Error()
 	}
-	points := []value.Point{t.supply.space.Point(env.Input)}
+	points := []value.Point{t.maker.space.Point(env.Input)}
 	for _, side := range env.FollowUps {
-		points = append(points, t.supply.space.Point(side.Input))
+		points = append(points, t.maker.space.Point(side.Input))
 		if crashed || f.Violated() {
 			f.FollowUps = append(f.FollowUps, value.Literal{Value: side.Input})
 		}
@@ -197,6 +207,7 @@ func (t *trial) test(r *relation) error {
 
 // followUps executes all that a relation needs, and returns what its check sees.
 func (t *trial) followUps(r *relation, f *Finding) (formula.Env, error) {
+	// The precondition is tested first, unless it looks at the follow-ups.
 	late := r.when != nil && r.when.Uses("follow_up", "follow_ups")
 	if !late {
 		if err := require(r.when, t.env, "when"); err != nil {
@@ -222,18 +233,19 @@ func (t *trial) followUps(r *relation, f *Finding) (formula.Env, error) {
 
 // followUp executes one follow-up and adds it to env.
 func (t *trial) followUp(r *relation, index int, env *formula.Env) error {
-	input, err := t.supply.followUp(t.record.Origin, r, index, *env, t.pipe)
+	input, err := t.maker.followUp(t.record.Origin, r, index, *env, t.pipe)
 	if err != nil {
 		return err
 	}
 	env.FollowUps = append(env.FollowUps, formula.Side{Input: input})
 	side := &env.FollowUps[index]
-	role, seeds := fmt.Sprintf("%s, follow-up %d", r.name, index+1), ""
+	role := fmt.Sprintf("%s, follow-up %d", r.name, index+1)
+	seedGroup := ""
 	if !r.Check.SharesSeeds() {
-		seeds = role
+		seedGroup = role
 	}
 	for repeat := range *r.Repeats {
-		reply, err := t.execute(role, input, seeds, repeat)
+		reply, err := t.execute(role, input, seedGroup, repeat)
 		if err != nil {
 			return err
 		}
@@ -244,6 +256,7 @@ func (t *trial) followUp(r *relation, index int, env *formula.Env) error {
 	return nil
 }
 
+// pipe is system.pipe for a transformation or a validator, whose crash names the command.
 func (t *trial) pipe(command []string, v value.Value) (value.Value, error) {
 	printed, err := t.system.pipe(t.ctx, command, v)
 	if crash, ok := errors.AsType[*process.Crash](err); ok {
@@ -252,19 +265,19 @@ func (t *trial) pipe(command []string, v value.Value) (value.Value, error) {
 	return printed, err
 }
 
+// finish completes the record, once all relations are tested.
 func (t *trial) finish() Record {
 	r := t.record
 	if r.Dropped {
 		r.Invariants = nil
 		return r
 	}
-	var completes Finding
-	completes.Held = new(r.Crash == nil)
-	r.Invariants[Completes] = completes
-	if len(t.states) == 0 {
+	r.Invariants[Completes] = Finding{Outcome: validate.Outcome{Held: new(r.Crash == nil)}}
+	if len(t.states) == 0 { // no execution replied, so the chosen states are all that is known
 		t.states.add(t.env.Components, nil)
 	}
-	r.Components, r.After = t.states.merged(), t.system.file.After
+	r.Components = t.states.merged()
+	r.After = t.system.file.After
 	r.Factors = map[string]value.Literal{}
 	for name, v := range t.env.Factors {
 		r.Factors[name] = value.Literal{Value: v}

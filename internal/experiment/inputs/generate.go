@@ -12,7 +12,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/yamlfile"
 )
 
-// maxLeaves bounds the numbers and texts in one generated input.
+// maxLeaves bounds the numbers and texts in one generated input. Chosen by hand.
 const maxLeaves = 1_000_000
 
 // Generator draws random values. Exactly one of its fields is set, or none for
@@ -55,8 +55,11 @@ type Series struct {
 // Check reports what is wrong with the generator, which is written at a place.
 func (g Generator) Check(at yamlfile.Place) error {
 	kinds := 0
-	for _, set := range []bool{g.Number != nil, g.Integer != nil, g.Normal != nil, g.Choice != nil,
-		g.Value != nil || slices.Contains(at.Keys(), "value"), g.List != nil, g.Set != nil, g.Series != nil, g.Fields != nil} {
+	hasValue := g.Value != nil || slices.Contains(at.Keys(), "value") // `value: null` leaves the field nil
+	for _, set := range []bool{
+		g.Number != nil, g.Integer != nil, g.Normal != nil, g.Choice != nil, hasValue,
+		g.List != nil, g.Set != nil, g.Series != nil, g.Fields != nil,
+	} {
 		if set {
 			kinds++
 		}
@@ -98,6 +101,7 @@ func (g Generator) checkKind(at yamlfile.Place) error {
 	return nil
 }
 
+// checkRange accepts one number or [lowest, highest], from least up.
 func checkRange[N int | float64](at yamlfile.Place, key string, r []N, least N) error {
 	switch {
 	case len(r) < 1 || len(r) > 2 || r[0] > r[len(r)-1]:
@@ -134,6 +138,7 @@ func (s *Series) check(at yamlfile.Place) error {
 	return checkRange(at, "size", s.Size, 0)
 }
 
+// leaves is the most numbers and texts that one draw can hold.
 func (g Generator) leaves() (n float64) {
 	switch {
 	case g.List != nil:
@@ -203,11 +208,13 @@ func (c *Collection) drawList(rng *rand.Rand) value.List {
 // drawSet returns a smaller set if new values stop turning up.
 func (c *Collection) drawSet(rng *rand.Rand) value.List {
 	size := drawInteger(rng, c.Size)
-	set, seen := value.List{}, map[string]bool{}
+	set := value.List{}
+	seen := map[string]bool{}
 	for tries := 100 + 30*size; len(set) < size && tries > 0; tries-- {
 		v := c.Of.Draw(rng)
 		if key := value.Key(v); !seen[key] {
-			set, seen[key] = append(set, v), true
+			set = append(set, v)
+			seen[key] = true
 		}
 	}
 	return set
@@ -215,9 +222,12 @@ func (c *Collection) drawSet(rng *rand.Rand) value.List {
 
 func (s *Series) draw(rng *rand.Rand) value.List {
 	series := make(value.List, drawInteger(rng, s.Size))
-	level, trend := drawNumber(rng, s.Start), drawNumber(rng, s.Trend)
-	season, period := drawNumber(rng, s.Season), max(2, drawNumber(rng, s.Period))
-	walk, noise := drawNumber(rng, s.Walk), drawNumber(rng, s.Noise)
+	level := drawNumber(rng, s.Start)
+	trend := drawNumber(rng, s.Trend)
+	season := drawNumber(rng, s.Season)
+	period := max(2, drawNumber(rng, s.Period))
+	walk := drawNumber(rng, s.Walk)
+	noise := drawNumber(rng, s.Noise)
 	for t := range series {
 		wave := float64(season * math.Sin(2*math.Pi*float64(t)/period))
 		series[t] = value.FromFloat(level + wave + float64(noise*rng.NormFloat64()))

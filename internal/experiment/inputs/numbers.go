@@ -40,8 +40,10 @@ func number(v value.Value) float64 {
 // exactly returns op(x, by) with every digit if both are whole, and else its
 // rounded value. A float64 would lose the end of an id or of a time in nanoseconds.
 func exactly(x value.Value, by float64, op func(z, x, y *big.Int) *big.Int, rounded float64) value.Value {
-	const wholeFloats = 1 << 53
-	if max(math.Abs(number(x)), math.Abs(rounded)) < wholeFloats || by != math.Trunc(by) || math.Abs(by) > math.MaxInt64 {
+	const wholeFloats = 1 << 53 // a float64 holds every whole number up to this
+	losesDigits := max(math.Abs(number(x)), math.Abs(rounded)) >= wholeFloats
+	wholeAmount := by == math.Trunc(by) && math.Abs(by) <= math.MaxInt64
+	if !losesDigits || !wholeAmount {
 		return value.FromFloat(rounded)
 	}
 	n, whole := new(big.Int).SetString(fmt.Sprint(x), 10)
@@ -49,7 +51,8 @@ func exactly(x value.Value, by float64, op func(z, x, y *big.Int) *big.Int, roun
 		return value.FromFloat(rounded)
 	}
 	amount, _ := big.NewFloat(by).Int(nil)
-	if op(n, n, amount); n.IsInt64() && int64(int(n.Int64())) == n.Int64() {
+	op(n, n, amount)
+	if n.IsInt64() && int64(int(n.Int64())) == n.Int64() {
 		return int(n.Int64())
 	}
 	return json.Number(n.String())

@@ -7,7 +7,7 @@ import (
 )
 
 // remembered is how many of the latest cases a candidate is compared with. It
-// keeps the cost of a case constant.
+// keeps the cost of a case constant. Chosen by hand.
 const remembered = 200
 
 // Spreader picks inputs that lie far from each other. It is the fixed-size
@@ -36,10 +36,12 @@ func (s *Spreader) Remember(group []value.Point) {
 	s.recent = s.recent[max(0, len(s.recent)-remembered):]
 }
 
-// Matters returns the latest of the cases that have run, the only ones that a
+// Latest returns the latest of the cases that have run, the only ones that a
 // Spreader needs to remember.
-func Matters[T any](cases []T) []T { return cases[max(0, len(cases)-remembered):] }
+func Latest[T any](cases []T) []T { return cases[max(0, len(cases)-remembered):] }
 
+// novelty is the mean distance from a group's members to the nearest remembered input,
+// or 1 if there is none.
 func (s *Spreader) novelty(group []value.Point) (mean float64) {
 	for _, p := range group {
 		nearest := 1.0
@@ -58,7 +60,8 @@ func MeanDistance(points []value.Point) float64 {
 	var sum, pairs float64
 	for i, p := range points {
 		for _, q := range points[:i] {
-			sum, pairs = sum+value.Distance(p, q), pairs+1
+			sum += value.Distance(p, q)
+			pairs++
 		}
 	}
 	return sum / max(1, pairs)

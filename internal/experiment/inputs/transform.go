@@ -64,7 +64,8 @@ func (c Chain) Compile(at yamlfile.Place) error {
 func (s *Step) compile(at yamlfile.Place) (err error) {
 	allowed, known := settings[s.Do]
 	if !known {
-		return at.Key("do").Errorf("unknown transformation `do: %s`%s", s.Do, suggest.Hint(s.Do, slices.Sorted(maps.Keys(settings))))
+		hint := suggest.Hint(s.Do, slices.Sorted(maps.Keys(settings)))
+		return at.Key("do").Errorf("unknown transformation `do: %s`%s", s.Do, hint)
 	}
 	sources := 0
 	for _, key := range at.Keys() {
@@ -75,8 +76,10 @@ func (s *Step) compile(at yamlfile.Place) (err error) {
 			sources++
 		}
 	}
+	fieldsEmpty := s.To == nil && s.Of == nil && s.Expression == ""
+	noSource := sources == 0 && fieldsEmpty
 	switch {
-	case s.Do == "set" && sources > 1, s.Do == "set" && sources == 0 && s.To == nil && s.Of == nil && s.Expression == "":
+	case s.Do == "set" && (noSource || sources > 1):
 		return at.Errorf("set needs exactly one of to, of and expression")
 	case s.Do == "command" && len(s.Command) == 0:
 		return at.Errorf("the transformation has no command: add `command: [program, argument]`")
@@ -98,18 +101,18 @@ func (s *Step) compile(at yamlfile.Place) (err error) {
 	return at.Key("count").Errorf("count is %v: it must be at most a million", s.Count)
 }
 
-// Foreseeable reports whether the chain can be applied before anything has run,
+// Static reports whether the chain can be applied before anything has run,
 // and whatever the components and factors.
-func (c Chain) Foreseeable() bool {
+func (c Chain) Static() bool {
 	return !slices.ContainsFunc(c, func(s Step) bool {
 		return s.Do == "command" || s.formula != nil && s.formula.Uses("source", "follow_ups", "components", "factors")
 	})
 }
 
-// Invents returns the first field that the chain sets although it is in none of
+// MisspeltField returns the first field that the chain sets although it is in none of
 // the sources, with the nearly equal key that they do have; or else "". Such a field
 // is probably misspelt, and a program that ignores it would pass every check.
-func (c Chain) Invents(sources value.List) (field, near string) {
+func (c Chain) MisspeltField(sources value.List) (field, near string) {
 	for _, s := range c {
 		if s.Do != "set" {
 			continue
@@ -119,7 +122,8 @@ func (c Chain) Invents(sources value.List) (field, near string) {
 		}
 		parent, key := "", s.Field
 		if dot := strings.LastIndex(key, "."); dot >= 0 {
-			parent, key = key[:dot], key[dot+1:]
+			parent = key[:dot]
+			key = key[dot+1:]
 		}
 		known := map[string]bool{}
 		for _, source := range sources {
@@ -155,8 +159,10 @@ func (c Chain) Apply(env formula.Env, rng *rand.Rand, pipe Pipe) (_ value.Value,
 
 type change = func(value.Value) (value.Value, error)
 
+// change draws the step's amounts, and returns what it does to each field.
 func (s Step) change(env formula.Env, rng *rand.Rand, pipe Pipe) change {
-	by, count := drawNumber(rng, s.By), 1
+	by := drawNumber(rng, s.By)
+	count := 1
 	if s.Count != nil {
 		count = drawInteger(rng, s.Count)
 	}
@@ -172,7 +178,9 @@ func (s Step) change(env formula.Env, rng *rand.Rand, pipe Pipe) change {
 	case "shift":
 		return onNumbers(func(x value.Value) value.Value { return exactly(x, by, (*big.Int).Add, number(x)+by) })
 	case "noise":
-		return onNumbers(func(x value.Value) value.Value { return value.FromFloat(number(x) + float64(by*rng.NormFloat64())) })
+		return onNumbers(func(x value.Value) value.Value {
+			return value.FromFloat(number(x) + float64(by*rng.NormFloat64()))
+		})
 	case "set":
 		return func(value.Value) (value.Value, error) { return s.replacement(env, rng) }
 	case "command":
@@ -229,7 +237,9 @@ func (s Step) add(list value.List, count int, rng *rand.Rand) (value.List, error
 	return list, nil
 }
 
-// remove keeps the order, and leaves at least one element.
+// remove keeps the order, and leaves at least one element. Each is dropped with chance
+// (still to drop) / (still to see), which makes every subset equally likely: selection
+// sampling (Knuth, TAOCP vol. 2, 3.4.2, Algorithm S).
 func remove(list value.List, count int, rng *rand.Rand) (value.List, error) {
 	if count >= len(list) {
 		return nil, ErrTooFew

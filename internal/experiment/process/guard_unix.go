@@ -13,22 +13,22 @@ import (
 	"syscall"
 )
 
-// guardName, as the name that this program is started under, makes it a guard.
+// guardName, as the name that this program is started under, makes it the watchdog.
 const guardName = "mtcause-guard"
 
-// A killed program cannot clean up, so a second copy of it stands by. That copy
-// must not get as far as main, whichever program this package is part of.
+// A killed program cannot clean up, so a second copy of it runs as a watchdog. That
+// copy must not get as far as main, whichever program this package is part of.
 func init() {
 	if len(os.Args) == 2 && os.Args[0] == guardName {
-		standBy(os.Stdin, os.Args[1])
+		runWatchdog(os.Stdin, os.Args[1])
 		os.Exit(0)
 	}
 }
 
-// standBy reads the ids of process groups: positive when one starts, negative
+// runWatchdog reads the ids of process groups: positive when one starts, negative
 // when it has ended. The input ends when the parent does, in whatever way; the
 // groups that are left are then killed.
-func standBy(r io.Reader, scratch string) {
+func runWatchdog(r io.Reader, scratch string) {
 	running := map[int]bool{}
 	for lines := bufio.NewScanner(r); lines.Scan(); {
 		if id, _ := strconv.Atoi(lines.Text()); id > 1 {
@@ -45,10 +45,10 @@ func standBy(r io.Reader, scratch string) {
 
 func killGroup(id int) error { return syscall.Kill(-id, syscall.SIGKILL) }
 
-// guard gives each command a process group, and tells the stand-by about it.
+// guard gives each command a process group, and tells the watchdog about it.
 type guard struct {
-	standBy *exec.Cmd
-	pipe    io.WriteCloser
+	watchdog *exec.Cmd
+	pipe     io.WriteCloser
 }
 
 func newGuard(scratch string) (*guard, error) {
@@ -62,7 +62,7 @@ func newGuard(scratch string) (*guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &guard{standBy: cmd, pipe: pipe}, cmd.Start()
+	return &guard{watchdog: cmd, pipe: pipe}, cmd.Start()
 }
 
 // start starts a command. Call release after its Wait.
@@ -85,5 +85,5 @@ func (g *guard) start(cmd *exec.Cmd) (release func(), err error) {
 }
 
 func (g *guard) close() error {
-	return errors.Join(g.pipe.Close(), g.standBy.Wait())
+	return errors.Join(g.pipe.Close(), g.watchdog.Wait())
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 )
 
+// These limits were chosen by hand.
 const (
 	// maxStdout is the most that a command may print.
 	maxStdout = 64 << 20
@@ -40,17 +41,17 @@ func (c *Crash) Error() string {
 	return c.Reason + ": " + strings.Join(strings.Fields(c.Stderr), " ")
 }
 
-// Keeper runs commands, and owns a scratch folder for them. It is safe for
+// Supervisor runs commands, and owns a scratch folder for them. It is safe for
 // concurrent use.
-type Keeper struct {
+type Supervisor struct {
 	// Scratch is removed by Close.
 	Scratch string
 	dir     string
 	guard   *guard
 }
 
-// NewKeeper returns a Keeper whose commands run in the folder dir.
-func NewKeeper(dir string) (*Keeper, error) {
+// NewSupervisor returns a Supervisor whose commands run in the folder dir.
+func NewSupervisor(dir string) (*Supervisor, error) {
 	scratch, err := os.MkdirTemp("", "mtcause-run-")
 	if err != nil {
 		return nil, err
@@ -59,26 +60,30 @@ func NewKeeper(dir string) (*Keeper, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(scratch))
 	}
-	return &Keeper{Scratch: scratch, dir: dir, guard: g}, nil
+	return &Supervisor{Scratch: scratch, dir: dir, guard: g}, nil
 }
 
-// Close ends the Keeper. No command may be running.
-func (k *Keeper) Close() error {
-	return errors.Join(k.guard.close(), os.RemoveAll(k.Scratch))
+// Close ends the Supervisor. No command may be running.
+func (s *Supervisor) Close() error {
+	return errors.Join(s.guard.close(), os.RemoveAll(s.Scratch))
 }
 
 // Run gives stdin to a command and returns its stdout. The error is a *Crash if
 // the command failed or took longer than timeout (0 means no limit), and another
 // error if it could not start or ctx ended. Whatever the command started is
 // killed when it ends.
-func (k *Keeper) Run(ctx context.Context, args []string, stdin []byte, timeout time.Duration) ([]byte, error) {
+func (s *Supervisor) Run(ctx context.Context, args []string, stdin []byte, timeout time.Duration) ([]byte, error) {
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stdout, stderr := &capped{stop: stop}, &ends{}
+	stdout := &limitedBuffer{stop: stop}
+	stderr := &headAndTail{}
 	cmd := exec.CommandContext(limited, args[0], args[1:]...)
-	cmd.Dir, cmd.WaitDelay = k.dir, pipeGrace
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), stdout, stderr
-	release, err := k.guard.start(cmd)
+	cmd.Dir = s.dir
+	cmd.WaitDelay = pipeGrace
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
+	release, err := s.guard.start(cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -92,56 +97,60 @@ func (k *Keeper) Run(ctx context.Context, args []string, stdin []byte, timeout t
 	switch cause := context.Cause(limited); {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case errors.Is(cause, errFlood):
-		crash.Reason, crash.Code = cause.Error(), -1
+	case errors.Is(cause, errTooMuchOutput):
+		crash.Reason = cause.Error()
+		crash.Code = -1
 	case cmd.ProcessState != nil && cmd.ProcessState.Success():
 		return stdout.data, nil
 	case cause != nil:
-		crash.Reason, crash.TimedOut, crash.Code = fmt.Sprintf("timed out after %v", timeout), true, -1
+		crash.Reason = fmt.Sprintf("timed out after %v", timeout)
+		crash.TimedOut = true
+		crash.Code = -1
 	default:
 		crash.Reason = err.Error()
 	}
 	return stdout.data, crash
 }
 
-var errFlood = fmt.Errorf("printed more than %d MB", maxStdout>>20)
+var errTooMuchOutput = fmt.Errorf("printed more than %d MB", maxStdout>>20)
 
-// capped collects output, and stops the command when there is too much.
-type capped struct {
+// limitedBuffer collects output, and stops the command when there is too much.
+type limitedBuffer struct {
 	data []byte
 	stop context.CancelCauseFunc
 }
 
-func (c *capped) Write(p []byte) (int, error) {
-	if len(c.data)+len(p) > maxStdout {
-		c.stop(errFlood)
-		return 0, errFlood
+func (b *limitedBuffer) Write(p []byte) (int, error) {
+	if len(b.data)+len(p) > maxStdout {
+		b.stop(errTooMuchOutput)
+		return 0, errTooMuchOutput
 	}
-	c.data = append(c.data, p...)
+	b.data = append(b.data, p...)
 	return len(p), nil
 }
 
-// ends keeps the start of a stream, where Go and Java name an error, and the
+// headAndTail keeps the start of a stream, where Go and Java name an error, and the
 // end, where Python does.
-type ends struct {
+type headAndTail struct {
 	head, tail []byte
 	cut        bool
 }
 
-func (e *ends) Write(p []byte) (int, error) {
-	room := min(len(p), keptStderr-len(e.head))
-	e.head = append(e.head, p[:room]...)
-	e.tail = append(e.tail, p[room:]...)
-	if extra := len(e.tail) - keptStderr; extra > 0 {
-		e.tail, e.cut = e.tail[extra:], true
+func (h *headAndTail) Write(p []byte) (int, error) {
+	room := min(len(p), keptStderr-len(h.head))
+	h.head = append(h.head, p[:room]...)
+	h.tail = append(h.tail, p[room:]...)
+	if extra := len(h.tail) - keptStderr; extra > 0 {
+		h.tail = h.tail[extra:]
+		h.cut = true
 	}
 	return len(p), nil
 }
 
-func (e *ends) String() string {
+func (h *headAndTail) String() string {
 	gap := ""
-	if e.cut {
+	if h.cut {
 		gap = " … "
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(string(e.head)+gap+string(e.tail), "\uFFFD"))
+	return strings.TrimSpace(strings.ToValidUTF8(string(h.head)+gap+string(h.tail), "\uFFFD"))
 }

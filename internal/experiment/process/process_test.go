@@ -44,8 +44,8 @@ func TestMain(m *testing.M) {
 		if rest[1] == "stay" {
 			time.Sleep(time.Minute)
 		}
-	case "keeper":
-		k, _ := NewKeeper("")
+	case "supervisor":
+		k, _ := NewSupervisor("")
 		k.Run(context.Background(), act("parent", rest[0], "stay"), nil, 0)
 	case "sleep":
 		time.Sleep(time.Minute)
@@ -57,8 +57,8 @@ func act(args ...string) []string {
 	return append([]string{self, "act"}, args...)
 }
 
-func keeper(t *testing.T) *Keeper {
-	k, err := NewKeeper("")
+func supervisor(t *testing.T) *Supervisor {
+	k, err := NewSupervisor("")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,14 +71,14 @@ func keeper(t *testing.T) *Keeper {
 }
 
 func TestArgumentsMeetNoShell(t *testing.T) {
-	out, err := keeper(t).Run(t.Context(), act("echo", "$HOME; *"), []byte("in"), 0)
+	out, err := supervisor(t).Run(t.Context(), act("echo", "$HOME; *"), []byte("in"), 0)
 	if string(out) != "in[$HOME; *]" || err != nil {
 		t.Errorf("%q, %v", out, err)
 	}
 }
 
 func TestCrashes(t *testing.T) {
-	k := keeper(t)
+	k := supervisor(t)
 	for role, want := range map[string]string{"crash": "exit status 3: first...", "flood": "more than 64 MB", "sleep": "timed out after 50ms"} {
 		timeout := time.Minute
 		if role == "sleep" {
@@ -124,7 +124,7 @@ func expectGrandchildToEnd(t *testing.T, start func(address string) (stop func()
 
 func TestGrandchildEndsWithItsCommand(t *testing.T) {
 	expectGrandchildToEnd(t, func(address string) func() {
-		if _, err := keeper(t).Run(t.Context(), act("parent", address, "leave"), nil, 0); err != nil {
+		if _, err := supervisor(t).Run(t.Context(), act("parent", address, "leave"), nil, 0); err != nil {
 			t.Error(err)
 		}
 		return func() {}
@@ -134,7 +134,7 @@ func TestGrandchildEndsWithItsCommand(t *testing.T) {
 func TestGrandchildEndsWithTheContext(t *testing.T) {
 	expectGrandchildToEnd(t, func(address string) func() {
 		ctx, cancel := context.WithCancel(t.Context())
-		k, done := keeper(t), make(chan error)
+		k, done := supervisor(t), make(chan error)
 		go func() {
 			_, err := k.Run(ctx, act("parent", address, "stay"), nil, 0)
 			done <- err
@@ -151,7 +151,7 @@ func TestGrandchildEndsWithTheContext(t *testing.T) {
 func TestGrandchildEndsWhenWeAreKilled(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	expectGrandchildToEnd(t, func(address string) func() {
-		args := act("keeper", address)
+		args := act("supervisor", address)
 		cmd := exec.Command(args[0], args[1:]...)
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)

@@ -6,14 +6,15 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/combin"
-	"gonum.org/v1/gonum/stat/distuv"
+	"github.com/mtcause/mtcause/internal/base/stats"
 )
 
 // category counts one nominal value in the source and in the follow-up.
 type category struct{ x, y float64 }
 
 func (c category) total() float64 { return c.x + c.y }
+
+func (c category) plus(d category) category { return category{c.x + d.x, c.y + d.y} }
 
 // tabulate counts the values, and returns the total variation distance between
 // the two samples: half the sum of the differences of their shares.
@@ -43,16 +44,17 @@ func homogeneity(x, y []float64) comparison {
 	table = merged(table, 5*(n+m)/min(n, m))
 	c := comparison{method: "Fisher's exact test", measure: "total variation distance", p: 1, effect: distance}
 	switch len(table) {
-	case 1:
+	case 1: // both samples have one and the same value
 	case 2:
-		c.p = fisher(table[0], n, m)
+		c.p = fisher(stats.TwoByTwo(n+m, n, table[0].total(), table[0].x))
 	default:
-		var chi2 float64
+		var inX, inY []float64
 		for _, cell := range table {
-			excess := cell.x*m - cell.y*n
-			chi2 += excess * excess / (n * m * cell.total())
+			inX = append(inX, cell.x)
+			inY = append(inY, cell.y)
 		}
-		c.method, c.p = "χ² test", distuv.ChiSquared{K: float64(len(table) - 1)}.Survival(chi2)
+		c.method = "χ² test"
+		c.p = stats.Homogeneity(inX, inY).P()
 	}
 	return c
 }
@@ -63,14 +65,15 @@ func merged(table []category, least float64) (groups []category) {
 	slices.SortStableFunc(table, func(a, b category) int { return cmp.Compare(a.total(), b.total()) })
 	for i, c := range table {
 		last := len(groups) - 1
-		if last < 0 || groups[last].total() >= least || last == 0 && i == len(table)-1 {
+		wouldLeaveOne := last == 0 && i == len(table)-1
+		if last < 0 || groups[last].total() >= least || wouldLeaveOne {
 			groups = append(groups, c)
 		} else {
-			groups[last] = category{groups[last].x + c.x, groups[last].y + c.y}
+			groups[last] = groups[last].plus(c)
 		}
 	}
 	if last := len(groups) - 1; last > 1 && groups[last].total() < least {
-		groups[last-1] = category{groups[last-1].x + groups[last].x, groups[last-1].y + groups[last].y}
+		groups[last-1] = groups[last-1].plus(groups[last])
 		groups = groups[:last]
 	}
 	return groups
@@ -78,25 +81,23 @@ func merged(table []category, least float64) (groups []category) {
 
 // fisher adds up the hypergeometric chances of all 2 × 2 tables with the same
 // margins that are no likelier than the one seen.
-func fisher(seen category, n, m float64) (p float64) {
-	k := seen.total()
-	logChance := func(x float64) float64 {
-		return combin.LogGeneralizedBinomial(n, x) + combin.LogGeneralizedBinomial(m, k-x) - combin.LogGeneralizedBinomial(n+m, k)
-	}
-	limit := logChance(seen.x) + 1e-7
-	for x := max(0, k-m); x <= min(n, k); x++ {
-		if l := logChance(x); l <= limit {
+func fisher(seen stats.Stratum) (p float64) {
+	limit := seen.LogChance(seen.XY) + 1e-7 // so that rounding does not break a tie
+	least, most := seen.Support()
+	for k := least; k <= most; k++ {
+		if l := seen.LogChance(k); l <= limit {
 			p += math.Exp(l)
 		}
 	}
 	return min(1, p)
 }
 
-// symmetry tests paired nominal values. For each value, the pairs that left it
+// mcNemar tests paired nominal values. For each value, the pairs that left it
 // and those that came to it are fair coins (McNemar 1947, exact). With more
 // than two values the smallest p-value is multiplied by their number.
-func symmetry(x, y []float64) comparison {
-	left, came := map[float64]int{}, map[float64]int{}
+func mcNemar(x, y []float64) comparison {
+	left := map[float64]int{}
+	came := map[float64]int{}
 	for i := range x {
 		if x[i] != y[i] {
 			left[x[i]]++
@@ -106,7 +107,7 @@ func symmetry(x, y []float64) comparison {
 	}
 	p := 1.0
 	for v := range left {
-		p = min(p, either.pValue(coinTail(came[v], left[v]), coinTail(left[v], came[v])))
+		p = min(p, either.pValue(binomialTail(came[v], left[v]), binomialTail(left[v], came[v])))
 	}
 	if len(left) > 2 {
 		p = min(1, p*float64(len(left)))

@@ -10,8 +10,8 @@ import (
 // difference is the follow-up's mean less the source's, with its standard
 // error and degrees of freedom. Tests on it assume roughly normal means.
 type difference struct {
-	method                 string
-	mean, stdErr, freedoms float64
+	method                string
+	mean, stdErr, freedom float64
 }
 
 // meanDifference follows Student for pairs, and otherwise Welch (1947):
@@ -29,9 +29,11 @@ func meanDifference(x, y []float64, paired bool) difference {
 	}
 	meanX, varianceX := stat.MeanVariance(x, nil)
 	meanY, varianceY := stat.MeanVariance(y, nil)
-	a, b := max(0, varianceX)/n, max(0, varianceY)/m
+	a := max(0, varianceX) / n
+	b := max(0, varianceY) / m
 	share := a / (a + b)
-	return difference{"Welch's t", meanY - meanX, math.Sqrt(a + b), 1 / (share*share/(n-1) + (1-share)*(1-share)/(m-1))}
+	freedom := 1 / (share*share/(n-1) + (1-share)*(1-share)/(m-1))
+	return difference{"Welch's t", meanY - meanX, math.Sqrt(a + b), freedom}
 }
 
 // exceeds is the p-value of "the true difference is at most bound".
@@ -40,13 +42,14 @@ func (d difference) exceeds(bound float64) float64 {
 	if math.IsNaN(excess) || math.IsInf(excess, 0) || !(d.stdErr < math.Inf(1)) { // the sums overflowed
 		return math.NaN()
 	}
+	// With no spread, the difference is known for certain.
 	if rounding := 1e-12 * max(math.Abs(d.mean), math.Abs(bound)); d.stdErr <= rounding {
 		if excess > rounding {
 			return 0
 		}
 		return 1
 	}
-	return distuv.StudentsT{Sigma: 1, Nu: d.freedoms}.CDF(-excess / d.stdErr)
+	return distuv.StudentsT{Sigma: 1, Nu: d.freedom}.CDF(-excess / d.stdErr)
 }
 
 // fallsBelow is the p-value of "the true difference is at least bound".
@@ -69,12 +72,12 @@ func notWorse(d difference, margin float64, lowerIsBetter bool) comparison {
 
 // equivalence tests |difference| ≤ margin from both sides. Its p-value is the
 // chance, with the true difference on the margin, of one at least as far from
-// 0 as the one seen. The claim stays open unless two one-sided tests
+// 0 as the one seen. The claim is inconclusive unless two one-sided tests
 // (Schuirmann 1987) place the difference inside the margin.
 func equivalence(d difference, margin, level float64) comparison {
 	far := d
 	far.mean = math.Abs(d.mean)
 	c := d.comparison(min(1, far.exceeds(margin)+far.exceeds(-margin)))
-	c.open = far.fallsBelow(margin) > level
+	c.inconclusive = far.fallsBelow(margin) > level
 	return c
 }

@@ -41,6 +41,7 @@ func midranks(values []float64) (ranks []float64, ties float64) {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	ranks = make([]float64, len(values))
+	// Each round takes one run of equal values, order[from:to].
 	for from, to := 0, 0; from < len(order); from = to {
 		for to < len(order) && values[order[to]] == values[order[from]] {
 			to++
@@ -67,7 +68,8 @@ func mannWhitney(x, y []float64, alarm side) comparison {
 	}
 	c := comparison{method: "Mann–Whitney", measure: "rank-biserial correlation", p: 1, effect: 2*u/(n*m) - 1}
 	if variance := n * m / 12 * (n + m + 1 - ties/((n+m)*(n+m-1))); variance > 0 {
-		excess, sd := u-n*m/2, math.Sqrt(variance)
+		excess := u - n*m/2
+		sd := math.Sqrt(variance)
 		c.p = alarm.pValue(normalTail((excess-0.5)/sd), normalTail((-excess-0.5)/sd))
 	}
 	return c
@@ -87,20 +89,21 @@ func signTest(x, y []float64, alarm side) comparison {
 	}
 	return comparison{
 		method: "sign test", measure: "share up less share down",
-		p:      alarm.pValue(coinTail(up, down), coinTail(down, up)),
+		p:      alarm.pValue(binomialTail(up, down), binomialTail(down, up)),
 		effect: float64(up-down) / float64(len(x)),
 	}
 }
 
-// coinTail is the chance of at least so many heads in heads + tails fair tosses.
-func coinTail(heads, tails int) float64 {
+// binomialTail is the chance of at least so many heads in heads + tails fair tosses:
+// the regularized incomplete beta function I_½(heads, tails + 1).
+func binomialTail(heads, tails int) float64 {
 	if heads == 0 {
 		return 1
 	}
 	return mathext.RegIncBeta(float64(heads), float64(tails+1), 0.5)
 }
 
-// exactPairs is the most unequal pairs for which signedRank is exact.
+// exactPairs is the most unequal pairs for which signedRank is exact. Chosen by hand.
 const exactPairs = 100
 
 // signedRank is the two-sided test of Wilcoxon (1945). Equal pairs are dropped,
@@ -121,7 +124,8 @@ func signedRank(x, y []float64) comparison {
 	ranks, _ := midranks(mapped(differences, math.Abs))
 	var w, total, squares float64
 	for i, r := range ranks {
-		total, squares = total+r, squares+r*r
+		total += r
+		squares += r * r
 		if differences[i] > 0 {
 			w += r
 		}
@@ -138,7 +142,7 @@ func signedRank(x, y []float64) comparison {
 // rankSumAtMost is the chance that a random subset of the ranks, which are
 // multiples of a half, adds up to no more than limit.
 func rankSumAtMost(ranks []float64, limit float64) (p float64) {
-	chance := make([]float64, int(2*limit)+1)
+	chance := make([]float64, int(2*limit)+1) // of each sum so far, in halves
 	chance[0] = 1
 	for _, r := range ranks {
 		step := int(2 * r)

@@ -5,18 +5,19 @@ import (
 	"slices"
 )
 
-// exactCells is the largest product of sample sizes with an exact p-value.
+// exactCells is the largest product of sample sizes with an exact p-value. Chosen by hand.
 const exactCells = 25_000_000
 
 // kolmogorovSmirnov is the two-sided test on D, the largest gap between the two
 // empirical distribution functions, which is also the effect size.
 func kolmogorovSmirnov(x, y []float64) comparison {
-	x, y = slices.Sorted(slices.Values(x)), slices.Sorted(slices.Values(y))
+	x = slices.Sorted(slices.Values(x))
+	y = slices.Sorted(slices.Values(y))
 	n, m := int64(len(x)), int64(len(y))
 	// The gap, times nm, can only be seen where a run of equal values ends.
 	ends := make([]bool, n+m+1)
-	var gap int64
-	for i, j := int64(0), int64(0); i < n || j < m; {
+	var gap, i, j int64
+	for i < n || j < m {
 		var next float64
 		if j == m || i < n && x[i] < y[j] {
 			next = x[i]
@@ -32,7 +33,8 @@ func kolmogorovSmirnov(x, y []float64) comparison {
 		ends[i+j] = true
 		gap = max(gap, i*m-j*n, j*n-i*m)
 	}
-	c := comparison{method: "Kolmogorov–Smirnov", measure: "largest gap in distribution", effect: float64(gap) / float64(n*m)}
+	c := comparison{method: "Kolmogorov–Smirnov", measure: "largest gap in distribution"}
+	c.effect = float64(gap) / float64(n*m)
 	if n*m <= exactCells {
 		c.p = gapAtLeast(n, m, gap, ends)
 	} else {
@@ -67,11 +69,13 @@ func gapAtLeast(n, m, gap int64, ends []bool) (p float64) {
 
 // kolmogorovTail is the limit of P(D √(nm/(n+m)) ≥ z): 2 Σ (−1)^(k−1) exp(−2k²z²).
 func kolmogorovTail(z float64) (p float64) {
-	if z < 0.2 {
+	if z < 0.2 { // the series converges slowly here, to 1
 		return 1
 	}
-	for k, sign := 1.0, 2.0; k <= 30; k, sign = k+1, -sign {
-		p += sign * math.Exp(-2*k*k*z*z)
+	weight := 2.0
+	for k := 1.0; k <= 30; k++ {
+		p += weight * math.Exp(-2*k*k*z*z)
+		weight = -weight
 	}
 	return min(1, p)
 }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // Kind is what a test claims about the follow-ups.
@@ -74,17 +73,18 @@ type Result struct {
 type comparison struct {
 	method, measure string
 	p, effect       float64
-	// open marks a claim that is not shown, even if it is not refuted.
-	open bool
+	// inconclusive marks a claim that is not shown, even if it is not refuted.
+	inconclusive bool
 }
 
-// fewest is the smallest sample on which any test is run. Below it the normal
+// minSample is the smallest sample on which any test is run. Below it the normal
 // and t approximations do not keep their level.
-const fewest = 8
+const minSample = 8
 
 // Check reports what is wrong with the test's settings.
 func (t Test) Check() error {
 	kinds := []Kind{Same, Scaled, Shifted, Equivalent, NotWorse, Increasing, Decreasing}
+	needsDifferences := t.Margin != 0 || slices.Contains([]Kind{Scaled, Shifted, Equivalent}, t.Kind)
 	switch {
 	case !slices.Contains(kinds, t.Kind):
 		return fmt.Errorf("unknown claim %q: choose one of %v", t.Kind, kinds)
@@ -94,7 +94,7 @@ func (t Test) Check() error {
 		return fmt.Errorf("level %v is no chance of a false alarm: choose one between 0 and 0.5, such as 0.01", t.Level)
 	case t.Scale == Nominal && t.Kind != Same:
 		return fmt.Errorf("nominal values have no order, so they cannot be %s: claim same", t.Kind)
-	case t.Scale == Ordinal && (t.Kind == Scaled || t.Kind == Shifted || t.Kind == Equivalent || t.Margin != 0):
+	case t.Scale == Ordinal && needsDifferences:
 		return errors.New("ordinal values have no differences: use scale numeric, or drop the amount or margin")
 	case !(t.Margin >= 0), t.Kind == Equivalent && t.Margin == 0:
 		return fmt.Errorf("%s needs a margin above 0", t.Kind)
@@ -119,18 +119,20 @@ func (t Test) Run(samples [][]float64) (Result, error) {
 	}
 	pairs := t.pairs(len(samples))
 	level := t.Level / float64(len(pairs))
-	worst, open := comparison{p: math.Inf(1)}, false
+	worst := comparison{p: math.Inf(1)}
+	inconclusive := false
 	for _, pair := range pairs {
 		x, y := samples[pair[0]], samples[pair[1]]
 		if t.Paired && len(x) != len(y) {
-			return Result{}, fmt.Errorf("paired samples have %d and %d values: drop paired, or give equally many", len(x), len(y))
+			return Result{}, fmt.Errorf("paired samples have %d and %d values: drop paired, or give equally many",
+				len(x), len(y))
 		}
 		if !t.enough(len(x), len(y), level) {
 			reason := fmt.Sprintf("%d and %d values are too few for level %v", len(x), len(y), t.Level)
 			return Result{Reason: reason}, nil
 		}
 		c := t.compare(x, y)
-		open = open || c.open
+		inconclusive = inconclusive || c.inconclusive
 		if c.p < worst.p {
 			worst = c
 		}
@@ -140,12 +142,14 @@ func (t Test) Run(samples [][]float64) (Result, error) {
 	switch {
 	case math.IsInf(worst.p, 0):
 		return Result{}, errors.New("the values are too large to compare: rescale them")
-	case open && *r.Held:
-		r.Held, r.Reason = nil, "too few values to place the difference inside or outside the margin"
+	case inconclusive && *r.Held:
+		r.Held = nil
+		r.Reason = "too few values to place the difference inside or outside the margin"
 	}
 	return r, nil
 }
 
+// pairs lists the samples to compare, the earlier first.
 func (t Test) pairs(samples int) (pairs [][2]int) {
 	for later := 1; later < samples; later++ {
 		pairs = append(pairs, [2]int{0, later})
@@ -159,7 +163,7 @@ func (t Test) pairs(samples int) (pairs [][2]int) {
 // enough reports whether the most extreme samples of these sizes would be
 // rejected. If not, "held" would say nothing about the system.
 func (t Test) enough(n, m int, level float64) bool {
-	if min(n, m) < fewest {
+	if min(n, m) < minSample {
 		return false
 	}
 	// The weakest test, the sign test, reaches 2⁻³¹ with 32 pairs.
@@ -172,7 +176,8 @@ func (t Test) enough(n, m int, level float64) bool {
 // leastP is the p-value of the most extreme samples of these sizes.
 func (t Test) leastP(n, m int) float64 {
 	const plenty = 200 // enough for any level in use, and cheap to test
-	x, y := make([]float64, min(n, plenty)), make([]float64, min(m, plenty))
+	x := make([]float64, min(n, plenty))
+	y := make([]float64, min(m, plenty))
 	gap := 1.0
 	if t.Kind == Increasing || t.Kind == NotWorse && !t.LowerIsBetter {
 		gap = -1
@@ -187,6 +192,8 @@ func (t Test) leastP(n, m int) float64 {
 	return t.compare(x, y).p
 }
 
+// compare chooses the test that suits the claim and the scale, for a source or an
+// earlier sample x and a later one y.
 func (t Test) compare(x, y []float64) comparison {
 	switch t.Kind {
 	case Scaled:
@@ -194,7 +201,7 @@ func (t Test) compare(x, y []float64) comparison {
 	case Shifted:
 		x = mapped(x, func(v float64) float64 { return v + t.By })
 	}
-	x, y = snapped(x, y)
+	x, y = withoutRounding(x, y)
 	switch {
 	case t.Kind == Equivalent:
 		return equivalence(meanDifference(x, y, t.Paired), t.Margin, t.Level)
@@ -205,7 +212,7 @@ func (t Test) compare(x, y []float64) comparison {
 	case t.Kind == Increasing, t.Kind == NotWorse:
 		return t.byRank(x, y, below)
 	case t.Scale == Nominal && t.Paired:
-		return symmetry(x, y)
+		return mcNemar(x, y)
 	case t.Scale == Nominal:
 		return homogeneity(x, y)
 	case t.Scale == Numeric && !t.Paired:
@@ -232,11 +239,12 @@ func mapped(x []float64, f func(float64) float64) []float64 {
 	return y
 }
 
-// snapped makes values equal that differ only by rounding. Otherwise a rank
+// withoutRounding makes values equal that differ only by rounding. Otherwise a rank
 // test would find 3 × 0.1 above 0.3 every time, and raise a false alarm.
-func snapped(x, y []float64) (sx, sy []float64) {
+func withoutRounding(x, y []float64) (sx, sy []float64) {
 	all := slices.Concat(x, y)
 	slices.Sort(all)
+	// A value near 0 may be what is left of larger ones, so the quartiles set a floor.
 	typical := math.Abs(all[len(all)/4]) + math.Abs(all[len(all)*3/4])
 	moved := map[float64]float64{}
 	first := all[0]
@@ -264,7 +272,7 @@ func (r Result) String() string {
 	if r.P == nil {
 		return r.Reason
 	}
-	s := r.Method + ": p = " + strconv.FormatFloat(*r.P, 'g', 3, 64) + ", " + r.Measure + " " + strconv.FormatFloat(*r.Effect, 'g', 3, 64)
+	s := fmt.Sprintf("%s: p = %.3g, %s %.3g", r.Method, *r.P, r.Measure, *r.Effect)
 	if r.Reason != "" {
 		s += "; " + r.Reason
 	}

@@ -17,15 +17,16 @@ var comparers = map[string]func(c *Check, earlier, later value.Value) (bool, err
 	"close":      (*Check).near,
 	"increasing": (*Check).atMost,
 	"decreasing": func(c *Check, earlier, later value.Value) (bool, error) { return c.atMost(later, earlier) },
-	"superset":   func(_ *Check, earlier, later value.Value) (bool, error) { return within(earlier, later) },
-	"subset":     func(_ *Check, earlier, later value.Value) (bool, error) { return within(later, earlier) },
+	"superset":   func(_ *Check, earlier, later value.Value) (bool, error) { return isSubset(earlier, later) },
+	"subset":     func(_ *Check, earlier, later value.Value) (bool, error) { return isSubset(later, earlier) },
 }
 
 func (c *Check) checkIs(at yamlfile.Place) error {
 	tolerant := c.Absolute != 0 || c.Relative != 0
 	switch {
 	case comparers[c.Is] == nil:
-		return at.Key("is").Errorf("unknown check `is: %s`%s", c.Is, suggest.Hint(c.Is, slices.Sorted(maps.Keys(comparers))))
+		hint := suggest.Hint(c.Is, slices.Sorted(maps.Keys(comparers)))
+		return at.Key("is").Errorf("unknown check `is: %s`%s", c.Is, hint)
 	case c.Absolute < 0 || c.Relative < 0:
 		return at.Errorf("a tolerance cannot be negative")
 	case c.Is == "close" && !tolerant:
@@ -49,7 +50,7 @@ func (c *Check) compare(env formula.Env) (bool, error) {
 		}
 		values = append(values, v)
 	}
-	if !slices.ContainsFunc(values, func(v value.Value) bool { return v != nil }) {
+	if allNull(values) {
 		return false, errAllNull
 	}
 	for i, later := range values[1:] {
@@ -77,11 +78,12 @@ func (c *Check) atMost(a, b value.Value) (bool, error) {
 	return x < y || value.Close(a, b, c.Absolute, c.Relative), nil
 }
 
-func within(part, whole value.Value) (bool, error) {
+func isSubset(part, whole value.Value) (bool, error) {
 	items, isList := part.(value.List)
 	all, alsoList := whole.(value.List)
 	if !isList || !alsoList {
-		return false, fmt.Errorf("%s and %s are not both lists: pick one with `value`", value.Brief(part), value.Brief(whole))
+		return false, fmt.Errorf("%s and %s are not both lists: pick one with `value`",
+			value.Brief(part), value.Brief(whole))
 	}
 	has := map[string]bool{}
 	for _, v := range all {

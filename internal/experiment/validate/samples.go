@@ -39,10 +39,12 @@ func (c *Check) compileTest(at yamlfile.Place) error {
 	if err := c.test.Check(); err != nil {
 		return at.Key("test").Errorf("%w", err)
 	}
-	switch kind := c.test.Kind; {
-	case (kind == stochastic.Scaled || kind == stochastic.Shifted) != (c.By != nil):
+	needsBy := c.test.Kind == stochastic.Scaled || c.test.Kind == stochastic.Shifted
+	betterFits := c.test.Kind == stochastic.NotWorse && (c.Better == "lower" || c.Better == "higher")
+	switch {
+	case needsBy != (c.By != nil):
 		return at.Key("by").Errorf("scaled and shifted need `by`, and no other test takes it")
-	case c.Better != "" && (kind != stochastic.NotWorse || c.Better != "lower" && c.Better != "higher"):
+	case c.Better != "" && !betterFits:
 		return at.Key("better").Errorf("`better: %s`: only not_worse takes it, as higher or lower", c.Better)
 	case c.Order != nil && c.test.Scale != stochastic.Ordinal:
 		return at.Key("order").Errorf("only an ordinal scale has an order: remove `order` or `scale`")
@@ -59,7 +61,7 @@ func (c *Check) runTest(env formula.Env) (Outcome, error) {
 		}
 		pooled = append(pooled, sample)
 	}
-	if all := slices.Concat(pooled...); len(all) > 0 && !slices.ContainsFunc(all, func(v value.Value) bool { return v != nil }) {
+	if allNull(slices.Concat(pooled...)) {
 		return Outcome{}, errAllNull
 	}
 	samples, err := c.coded(pooled)
@@ -108,7 +110,8 @@ func (c *Check) coded(pooled []value.List) ([][]float64, error) {
 				x, ok = codes[value.Text(v)]
 			}
 			if !ok {
-				return nil, fmt.Errorf("%s is not on the %s scale: pick a number with `value`, list it in `order`, or use `scale: nominal`", value.Brief(v), c.test.Scale)
+				return nil, fmt.Errorf("%s is not on the %s scale: pick a number with `value`, list it in `order`, or use `scale: nominal`",
+					value.Brief(v), c.test.Scale)
 			}
 			samples[i] = append(samples[i], x)
 		}

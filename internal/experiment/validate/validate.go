@@ -40,11 +40,16 @@ type Outcome struct {
 	Test   *stochastic.Result `json:"test,omitempty"`
 }
 
+// Graded is the outcome with a degree of violation, which holds at 0 or less.
+func Graded(degree float64) Outcome {
+	return Outcome{Held: new(degree <= 0), Degree: new(max(0, degree))}
+}
+
 // Violated reports whether the relation was checked and did not hold.
 func (o Outcome) Violated() bool { return o.Held != nil && !*o.Held }
 
-// companions lists the keys that go with each kind of check.
-var companions = map[string][]string{
+// keysOfKind lists the keys that go with each kind of check.
+var keysOfKind = map[string][]string{
 	"is":         {"value", "absolute", "relative"},
 	"test":       {"value", "scale", "order", "paired", "level", "by", "margin", "better"},
 	"expression": {},
@@ -81,15 +86,18 @@ func (c *Check) Compile(at yamlfile.Place, followUps, repeats int) (err error) {
 	return err
 }
 
+// kind returns the one of the keys of keysOfKind that is set.
 func (c *Check) kind(at yamlfile.Place) (string, error) {
-	set := map[string]bool{"is": c.Is != "", "expression": c.Expression != "", "command": len(c.Command) > 0, "test": c.Test != ""}
+	set := map[string]bool{
+		"is": c.Is != "", "expression": c.Expression != "", "command": len(c.Command) > 0, "test": c.Test != "",
+	}
 	maps.DeleteFunc(set, func(_ string, given bool) bool { return !given })
 	if len(set) != 1 {
 		return "", at.Errorf("a check needs exactly one of is, expression, command and test")
 	}
 	kind := slices.Collect(maps.Keys(set))[0]
 	for _, key := range at.Keys() {
-		if key != kind && !slices.Contains(companions[kind], key) {
+		if key != kind && !slices.Contains(keysOfKind[kind], key) {
 			return "", at.Key(key).Errorf("a check with `%s` takes no %q: remove it", kind, key)
 		}
 	}
@@ -117,7 +125,7 @@ func (c *Check) Judge(env formula.Env, pipe inputs.Pipe) (Outcome, error) {
 // verdict reads true, false, null, or a degree of violation.
 func verdict(v value.Value, err error) (Outcome, error) {
 	if degree, ok := value.Number(v); ok {
-		return Outcome{Held: new(degree <= 0), Degree: new(max(0, degree))}, err
+		return Graded(degree), err
 	}
 	if holds, ok := v.(bool); ok {
 		return Outcome{Held: &holds}, err
@@ -130,8 +138,14 @@ func verdict(v value.Value, err error) (Outcome, error) {
 
 // pick evaluates Value on one output of one side.
 func (c *Check) pick(env formula.Env, side formula.Side, output value.Value) (value.Value, error) {
-	env.Input, env.Output = side.Input, output
+	env.Input = side.Input
+	env.Output = output
 	return c.formula.Eval(env)
 }
 
 var errAllNull = errors.New("every value to compare is null: does the program print its result under \"output\"?")
+
+// allNull reports whether there are values, and all are null.
+func allNull(values value.List) bool {
+	return len(values) > 0 && !slices.ContainsFunc(values, func(v value.Value) bool { return v != nil })
+}
