@@ -20,44 +20,47 @@ func (l *loop) unconfirmed(c condition) condition {
 	})
 }
 
-// block plans pairs for the best explanation of a belief. It returns false if it
+// block plans pairs for the best hypothesis of a posterior. It returns false if it
 // has no unconfirmed component that the constraints let change alone.
-func (l *loop) block(inv *invariant, b *belief) (block, bool) {
-	suspects := l.unconfirmed(b.best.when)
+func (l *loop) block(inv *invariant, p *posterior) (block, bool) {
+	suspects := l.unconfirmed(p.best.when)
 	if len(suspects) == 0 {
 		return block{}, false
 	}
 	// The other states are free to answer what is still open.
-	aim := b
-	if b.sure >= settled {
-		aim = l.watch.lookout(inv, b.scope)
+	aim := p
+	if p.bestChance >= settled {
+		aim = l.prior.undetected(inv, p.scope)
 	}
-	row, _ := l.probe(aim, b.best.when)
+	row, _ := l.mostInformative(aim, p.best.when)
 	if row == nil {
-		row = l.find(b.best.when, b.scope)
+		row = l.find(p.best.when, p.scope)
 	}
 	for try := 0; try < tries/4 && row != nil; try++ {
-		if planned := l.blockAt(row, suspects, b.scope); len(planned.cases) > 1 {
+		if planned := l.blockAt(row, suspects, p.scope); len(planned.cases) > 1 {
 			return planned, true
 		}
-		row = l.find(b.best.when, b.scope)
+		row = l.find(p.best.when, p.scope)
 	}
 	return block{}, false
 }
 
+// blockAt returns the block around a row, with each suspect that can be switched there.
 func (l *loop) blockAt(row []int, suspects condition, sc scope) block {
 	b := block{[]Case{{Row: row, Reason: "confirm: " + l.brief(suspects)}}, []int{control}}
 	for _, lit := range suspects {
-		other := slices.Clone(row)
-		for range 2 * len(l.Variables[lit.variable].States) {
-			other[lit.variable] = row[lit.variable]
-			if l.set(other, lit, false); sc.holds(other) && l.Allowed(other) {
-				b.cases = append(b.cases, Case{Row: other, Reason: "confirm: the same but for " + l.Variables[lit.variable].Name})
+		v := l.Variables[lit.variable]
+		for range 2 * len(v.States) {
+			other := slices.Clone(row)
+			l.set(other, lit, false)
+			if sc.holds(other) && l.Allowed(other) {
+				b.cases = append(b.cases, Case{Row: other, Reason: "confirm: the same but for " + v.Name})
 				b.switched = append(b.switched, lit.variable)
 				break
 			}
 		}
 	}
+	// In a random order, so that drift in the system favours no side of a pair.
 	l.rng.Shuffle(len(b.cases), func(i, j int) {
 		b.cases[i], b.cases[j] = b.cases[j], b.cases[i]
 		b.switched[i], b.switched[j] = b.switched[j], b.switched[i]

@@ -33,7 +33,8 @@ func (f *Findings) Confirmed() []Confirmation {
 	list := []Confirmation{}
 	for i, a := range f.loop.ledger.accounts {
 		if a.confirmedAt > 0 {
-			list = append(list, Confirmation{f.loop.Variables[i].Name, a.pairs, a.onlyWith, a.onlyWithout, a.confirmedAt})
+			name := f.loop.Variables[i].Name
+			list = append(list, Confirmation{name, a.pairs, a.onlyWith, a.onlyWithout, a.confirmedAt})
 		}
 	}
 	return list
@@ -42,19 +43,21 @@ func (f *Findings) Confirmed() []Confirmation {
 // Leads lists the components that the model suspects but pairs have not confirmed,
 // and those of them that the constraints never let change alone.
 func (f *Findings) Leads() (all, tied []string) {
-	p := f.loop.prober
-	p.rng, all = rand.New(rand.NewPCG(1, 1)), []string{}
-	for _, inv := range p.invariants {
-		checked := scope{others: inv.blind}
+	// With random numbers of its own, so that asking again gives the same answer.
+	d := f.loop.designer
+	d.rng = rand.New(rand.NewPCG(1, 1))
+	all = []string{}
+	for _, inv := range d.invariants {
+		checked := scope{others: inv.unchecked}
 		for _, known := range inv.faults {
 			for _, lit := range f.loop.unconfirmed(known.likely) {
-				if slices.ContainsFunc(known.when, func(other literal) bool {
-					return p.implies(other, lit, checked) && !p.implies(lit, other, checked)
-				}) {
+				needs := func(other literal) bool { return d.implies(other, lit, checked) && !d.implies(lit, other, checked) }
+				if slices.ContainsFunc(known.when, needs) {
 					continue // it is there only because another part, or the check, needs it
 				}
-				name := p.Variables[lit.variable].Name
-				if all = append(all, name); !p.switchable(lit, known.when) {
+				name := d.Variables[lit.variable].Name
+				all = append(all, name)
+				if !d.switchable(lit, known.when) {
 					tied = append(tied, name)
 				}
 			}
@@ -65,21 +68,23 @@ func (f *Findings) Leads() (all, tied []string) {
 	return slices.Compact(all), slices.Compact(tied)
 }
 
-// implies reports whether b holds in every allowed case of a scope in which a does.
-func (p prober) implies(a, b literal, sc scope) bool {
+// implies reports whether b holds in every allowed case of a scope in which a does,
+// as far as a random search for a counterexample can tell.
+func (d designer) implies(a, b literal, sc scope) bool {
 	b.negated = !b.negated
-	return a.variable != b.variable && p.find(condition{a, b}, sc) == nil
+	return a.variable != b.variable && d.find(condition{a, b}, sc) == nil
 }
 
 // switchable reports whether some case that meets a condition and a literal is
 // still allowed with only that literal changed.
-func (p prober) switchable(lit literal, when condition) bool {
+func (d designer) switchable(lit literal, when condition) bool {
 	for range tries / 4 {
-		row := p.find(append(slices.Clip(when), lit), scope{})
+		row := d.find(append(slices.Clip(when), lit), scope{})
 		if row == nil {
 			return false
 		}
-		if p.set(row, lit, false); p.Allowed(row) {
+		d.set(row, lit, false)
+		if d.Allowed(row) {
 			return true
 		}
 	}
@@ -87,28 +92,29 @@ func (p prober) switchable(lit literal, when condition) bool {
 }
 
 // states returns the states in which a literal holds.
-func (p prober) states(lit literal) (states []string) {
-	for i, state := range p.Variables[lit.variable].States {
-		if (i == lit.state) != lit.negated {
+func (d designer) states(lit literal) (states []string) {
+	for i, state := range d.Variables[lit.variable].States {
+		if lit.admits(i) {
 			states = append(states, state)
 		}
 	}
 	return states
 }
 
-func (p prober) clauses(c condition) map[string]rca.Clause {
+func (d designer) clauses(c condition) map[string]rca.Clause {
 	when := map[string]rca.Clause{}
 	for _, lit := range c {
-		when[p.Variables[lit.variable].Name] = rca.Clause{States: p.states(lit)}
+		when[d.Variables[lit.variable].Name] = rca.Clause{States: d.states(lit)}
 	}
 	return when
 }
 
 // brief words a condition for the reason of a case: "cache with no retry".
-func (p prober) brief(c condition) string {
+func (d designer) brief(c condition) string {
 	var words []string
 	for _, lit := range c {
-		switch name, states := p.Variables[lit.variable].Name, strings.Join(p.states(lit), "/"); states {
+		name := d.Variables[lit.variable].Name
+		switch states := strings.Join(d.states(lit), "/"); states {
 		case logs.OK:
 			words = append(words, name)
 		case logs.Skipped:

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/plan"
-	"github.com/mtcause/mtcause/logs"
 )
 
 // A literal asks that a variable be in a state or, if negated, in any other.
@@ -16,9 +15,12 @@ type literal struct {
 	negated         bool
 }
 
-func (l literal) holds(row []int) bool { return (row[l.variable] == l.state) != l.negated }
+func (l literal) admits(state int) bool { return (state == l.state) != l.negated }
 
-// A condition is a conjunction of literals, sorted by variable.
+func (l literal) holds(row []int) bool { return l.admits(row[l.variable]) }
+
+// A condition is a conjunction of literals, sorted by variable. Unlike a
+// coded.Condition it has few possible literals, so that history can index them all.
 type condition []literal
 
 func (c condition) holds(row []int) bool {
@@ -45,7 +47,7 @@ func (c condition) with(more ...literal) condition {
 	return all
 }
 
-// set is a set of cases, by their number.
+// set is a bitset of cases, by their number. The sets of one history have one length.
 type set []uint64
 
 func (s *set) put(i int, member bool) {
@@ -59,11 +61,25 @@ func (s *set) put(i int, member bool) {
 
 func (s set) has(i int) bool { return s[i/64]>>(i%64)&1 == 1 }
 
-func (s set) and(t set) set {
-	both := make(set, len(s))
-	for i, word := range s {
-		both[i] = word & t[i]
+func (s set) members() (cases []int32) {
+	for i := range 64 * len(s) {
+		if s.has(i) {
+			cases = append(cases, int32(i))
+		}
 	}
+	return cases
+}
+
+// keep removes the cases that are not in t.
+func (s set) keep(t set) {
+	for i := range s {
+		s[i] &= t[i]
+	}
+}
+
+func (s set) and(t set) set {
+	both := slices.Clone(s)
+	both.keep(t)
 	return both
 }
 
@@ -84,6 +100,8 @@ func (s set) common(t set) (n int) {
 	return n
 }
 
+func (s set) size() int { return s.common(s) }
+
 // history holds the cases so far, indexed for counting.
 type history struct {
 	rows [][]int
@@ -101,69 +119,73 @@ type invariant struct {
 	name              string
 	checked, violated set
 	faults            []*fault
-	// blind holds the conditions under which it is never checked.
-	blind []condition
+	// unchecked holds the conditions under which it is never checked.
+	unchecked []condition
 	// turn is where the search for the next open question starts.
 	turn int
 }
 
-// suspicion weighs a literal against the others of its variable. Code that runs is
+// priorWeight weighs a literal against the others of its variable. Code that runs is
 // likelier to be at fault than code that does not.
-func suspicion(v plan.Variable, l literal) float64 {
-	if skipped := !v.Factor && v.States[l.state] == logs.Skipped; skipped == l.negated {
+func priorWeight(v plan.Variable, l literal) float64 {
+	if skipped := l.state == v.Off(); skipped == l.negated {
 		return 3
 	}
 	return 1
 }
 
+// newHistory lists a space's literals. Each variable that varies is equally likely to be
+// part of a fault, and its literals share that chance by their priorWeight.
 func newHistory(space plan.Space) *history {
-	h, free := &history{index: map[literal]int{}}, 0.0
-	for i, v := range space.Variables {
-		if len(v.States) < 2 {
-			continue
-		}
-		first, total := len(h.literals), 0.0
+	h := &history{index: map[literal]int{}}
+	varying := space.Varying()
+	for _, i := range varying {
+		v := space.Variables[i]
+		var own []literal
 		for state := range v.States {
-			if h.literals = append(h.literals, literal{i, state, false}); len(v.States) > 2 {
-				h.literals = append(h.literals, literal{i, state, true})
+			own = append(own, literal{i, state, false})
+			if len(v.States) > 2 { // with two, the negation is the other state
+				own = append(own, literal{i, state, true})
 			}
 		}
-		for j, l := range h.literals[first:] {
-			h.index[l], total = first+j, total+suspicion(v, l)
+		total := 0.0
+		for _, l := range own {
+			total += priorWeight(v, l)
 		}
-		for _, l := range h.literals[first:] {
-			h.logPriors = append(h.logPriors, suspicion(v, l)/total)
+		for _, l := range own {
+			h.index[l] = len(h.literals)
+			h.literals = append(h.literals, l)
+			h.logPriors = append(h.logPriors, math.Log(priorWeight(v, l)/total/float64(len(varying))))
 		}
-		free++
-	}
-	for i := range h.logPriors {
-		h.logPriors[i] = math.Log(h.logPriors[i] / free)
 	}
 	h.meeting = make([]set, len(h.literals))
 	return h
 }
 
-func (h *history) add(o Outcome) {
-	n := len(h.rows)
-	h.rows = append(h.rows, o.Row)
-	for i, l := range h.literals {
-		h.meeting[i].put(n, l.holds(o.Row))
-	}
-	for name := range o.Violated {
-		i, found := slices.BinarySearchFunc(h.invariants, name, func(inv *invariant, name string) int { return strings.Compare(inv.name, name) })
-		if !found {
-			h.invariants = slices.Insert(h.invariants, i, &invariant{name: name})
+func (h *history) add(outcomes []Outcome) {
+	byName := func(inv *invariant, name string) int { return strings.Compare(inv.name, name) }
+	for _, o := range outcomes {
+		n := len(h.rows)
+		h.rows = append(h.rows, o.Row)
+		for i, l := range h.literals {
+			h.meeting[i].put(n, l.holds(o.Row))
 		}
-	}
-	for _, inv := range h.invariants {
-		violated, checked := o.Violated[inv.name]
-		inv.checked.put(n, checked)
-		inv.violated.put(n, violated)
+		for name := range o.Violated {
+			if i, found := slices.BinarySearchFunc(h.invariants, name, byName); !found {
+				h.invariants = slices.Insert(h.invariants, i, &invariant{name: name})
+			}
+		}
+		for _, inv := range h.invariants {
+			violated, checked := o.Violated[inv.name]
+			inv.checked.put(n, checked)
+			inv.violated.put(n, violated)
+		}
 	}
 }
 
 // A scope is the cases in which one fault of an invariant is judged: those that
-// meet the faults of which it is a special case, no other, and no blind condition.
+// meet the faults of which it is a special case, no other fault, and no condition under
+// which it is never checked.
 type scope struct {
 	base   condition
 	others []condition
@@ -171,12 +193,13 @@ type scope struct {
 
 // scopeOf returns the scope of a condition among the faults, except one.
 func (inv *invariant) scopeOf(c condition, except *fault) (s scope) {
-	s.others = slices.Clone(inv.blind)
+	s.others = slices.Clone(inv.unchecked)
 	for _, f := range inv.faults {
 		switch {
 		case f == except:
 		case c.within(f.when):
-			s.base = s.base.with(slices.DeleteFunc(slices.Clone(f.when), func(l literal) bool { return slices.Contains(s.base, l) })...)
+			added := slices.DeleteFunc(slices.Clone(f.when), func(l literal) bool { return slices.Contains(s.base, l) })
+			s.base = s.base.with(added...)
 		default:
 			s.others = append(s.others, f.when)
 		}

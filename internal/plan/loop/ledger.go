@@ -48,7 +48,7 @@ type pair struct {
 
 // settle bets on pairs that ran together. They may share cases, but not components.
 // It reports whether that confirmed one.
-func (l *ledger) settle(pairs []pair, bet explanation, now int) (confirmed bool) {
+func (l *ledger) settle(pairs []pair, bet hypothesis, now int) (confirmed bool) {
 	const lent = 0.85 // of the reserve, so that a lost bet leaves some
 	loan := lent * l.reserve / float64(len(pairs))
 	for _, p := range pairs {
@@ -57,27 +57,35 @@ func (l *ledger) settle(pairs []pair, bet explanation, now int) (confirmed bool)
 			continue
 		}
 		a.pairs++
-		l.reserve, a.wealth, a.debt = l.reserve-loan, a.wealth+loan, a.debt+loan
-		switch a.wealth *= payoff(bet, p); {
+		l.lend(a, loan)
+		a.wealth *= payoff(bet, p)
+		switch {
 		case p.with && !p.without:
 			a.onlyWith++
 		case p.without && !p.with:
 			a.onlyWithout++
 		}
 		if a.wealth >= 1/Level {
-			a.confirmedAt, confirmed = now, true
+			a.confirmedAt = now
+			confirmed = true
 		}
-		repaid := min(a.wealth, a.debt)
-		l.reserve, a.wealth, a.debt = l.reserve+repaid, a.wealth-repaid, a.debt-repaid
+		l.lend(a, -min(a.wealth, a.debt))
 	}
 	return confirmed
 }
 
-// payoff is the likelihood of a pair under an explanation's two rates, over that
+// lend moves an amount from the reserve to an account. A negative one is a repayment.
+func (l *ledger) lend(a *account, amount float64) {
+	l.reserve -= amount
+	a.wealth += amount
+	a.debt += amount
+}
+
+// payoff is the likelihood of a pair under a hypothesis's two rates, over that
 // under their mean. For a true chance c, the two cases' factors have expectations
 // 1 + x and 1 − x for some x, so their product has at most 1. It is the e-value
 // for 2×2 tables of Turner, Ly and Grünwald.
-func payoff(bet explanation, p pair) float64 {
+func payoff(bet hypothesis, p pair) float64 {
 	likelihood := func(chance float64, violated bool) float64 {
 		if violated {
 			return chance
@@ -88,5 +96,6 @@ func payoff(bet explanation, p pair) float64 {
 	in := max(0.05, min(bet.in, 0.97))
 	out := max(0.01, min(bet.out, in))
 	mean := (in + out) / 2
-	return likelihood(in, p.with) / likelihood(mean, p.with) * likelihood(out, p.without) / likelihood(mean, p.without)
+	return likelihood(in, p.with) / likelihood(mean, p.with) *
+		likelihood(out, p.without) / likelihood(mean, p.without)
 }

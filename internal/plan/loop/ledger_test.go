@@ -8,7 +8,7 @@ import (
 func TestNoBetPaysOnAnInnocentComponent(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 5000 {
-		bet, c := explanation{in: rng.Float64(), out: rng.Float64()}, rng.Float64()
+		bet, c := hypothesis{in: rng.Float64(), out: rng.Float64()}, rng.Float64()
 		chance, expected := map[bool]float64{true: c, false: 1 - c}, 0.0
 		for _, p := range []pair{{}, {with: true}, {without: true}, {with: true, without: true}} {
 			expected += chance[p.with] * chance[p.without] * payoff(bet, p)
@@ -28,7 +28,7 @@ func TestLedgerKeepsItsLevelUnderEarlyStopping(t *testing.T) {
 		l, suspect := newLedger(components), 0
 		for now := 1; now < 200; now++ {
 			p := pair{suspect, true, rng.IntN(2) == 0, rng.IntN(2) == 0}
-			if l.settle([]pair{p}, explanation{in: 0.7, out: 0.3}, now) {
+			if l.settle([]pair{p}, hypothesis{in: 0.7, out: 0.3}, now) {
 				named++
 				break
 			}

@@ -3,15 +3,14 @@ package loop
 import (
 	"cmp"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
-	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -48,6 +47,7 @@ type Suspect struct {
 	SameAs []string `json:"same_as"`
 }
 
+// resamples is the size of the bootstrap.
 const resamples = 300
 
 // Invariants estimates rates and shares by standardisation. The chance of a
@@ -55,31 +55,37 @@ const resamples = 300
 // since they were chosen by earlier outcomes alone, the likelihood is that of any
 // other design. That chance is then averaged over draws from the stated mix, with
 // and without repairs. Intervals come from a Bayesian bootstrap of the counts.
+//
+// A share means what it does in the analysis of a log, but is not computed by the
+// engine. That repairs logged cases along a causal graph. Here the rows are simulated,
+// and a repair has to keep to the experiment's constraints, which can only be asked
+// about one whole row at a time.
 func (f *Findings) Invariants() []Invariant {
-	l, rng := f.loop, rand.New(rand.NewPCG(1, 1))
+	rng := rand.New(rand.NewPCG(1, 1))
 	list := []Invariant{}
-	for _, inv := range l.invariants {
-		list = append(list, (&standard{l, inv.faults, l.drawMix(inv, rng), rng, map[literal][]literal{}}).estimate(inv))
+	for _, inv := range f.loop.invariants {
+		s := &standardiser{f.loop, inv, f.loop.sampleMix(inv, rng), rng, map[literal][]literal{}}
+		list = append(list, s.estimate())
 	}
 	return list
 }
 
-// standard standardises one invariant to the mix.
-type standard struct {
+// standardiser standardises one invariant to the mix.
+type standardiser struct {
 	*loop
-	faults []*fault
-	mix    []weighted
-	rng    *rand.Rand
-	// dependents remembers the answers of needing.
+	inv *invariant
+	mix []weighted
+	rng *rand.Rand
+	// dependents remembers the answers of dependentsOf.
 	dependents map[literal][]literal
 }
 
 // A pattern has a byte for each fault, which is 1 if a row meets it.
 type pattern string
 
-func (s *standard) pattern(row []int) pattern {
-	met := make([]byte, len(s.faults))
-	for k, f := range s.faults {
+func (s *standardiser) pattern(row []int) pattern {
+	met := make([]byte, len(s.inv.faults))
+	for k, f := range s.inv.faults {
 		if f.when.holds(row) {
 			met[k] = 1
 		}
@@ -87,45 +93,49 @@ func (s *standard) pattern(row []int) pattern {
 	return pattern(met)
 }
 
-// A blend is a weighted sum of the risks of patterns. Rates and Shapley values are
-// blends whose weights do not depend on the hazards, so they are worked out once.
-type blend map[pattern]float64
+// A riskSum is a weighted sum of the risks of patterns. Rates and Shapley values are
+// such sums, whose weights do not depend on the hazards, so they are worked out once
+// for the whole bootstrap.
+type riskSum map[pattern]float64
 
-func (b blend) at(hazards []float64) (sum float64) {
-	for _, p := range slices.Sorted(maps.Keys(b)) {
+// at returns the sum for the hazards of the leak and of each fault. It adds in a fixed
+// order, so that the rounding is the same on every run.
+func (r riskSum) at(hazards []float64) (sum float64) {
+	for _, p := range slices.Sorted(maps.Keys(r)) {
 		total := hazards[0]
 		for k := range len(p) {
 			total += float64(p[k]) * hazards[k+1]
 		}
-		sum += b[p] * noisyor.Chance(total)
+		sum += r[p] * noisyor.Chance(total)
 	}
 	return sum
 }
 
 // rate returns the violation rate of the mix after some repairs.
-func (s *standard) rate(repairs ...literal) blend {
-	b := blend{}
+func (s *standardiser) rate(repairs ...literal) riskSum {
+	rate := riskSum{}
 	for _, drawn := range s.mix {
 		row := slices.Clone(drawn.row)
 		for _, r := range repairs {
 			s.repair(row, r)
 		}
-		b[s.pattern(row)] += drawn.weight
+		rate[s.pattern(row)] += drawn.weight
 	}
-	return b
+	return rate
 }
 
 // repair holds a component in its baseline. As in the analysis of a log, switching
 // it off also switches off those that need it, and a row stays as it is if the
 // constraints forbid even that.
-func (s *standard) repair(row []int, baseline literal) {
+func (s *standardiser) repair(row []int, baseline literal) {
 	old := row[baseline.variable]
-	if row[baseline.variable] = baseline.state; old == baseline.state || s.Allowed(row) {
+	row[baseline.variable] = baseline.state
+	if old == baseline.state || s.Allowed(row) {
 		return
 	}
 	wider := slices.Clone(row)
 	row[baseline.variable] = old
-	for _, off := range s.needing(baseline) {
+	for _, off := range s.dependentsOf(baseline) {
 		wider[off.variable] = off.state
 	}
 	if s.Allowed(wider) {
@@ -133,40 +143,40 @@ func (s *standard) repair(row []int, baseline literal) {
 	}
 }
 
-// needing returns, switched off, the components that never run in the mix when one
-// is skipped. It has none for any other state.
-func (s *standard) needing(off literal) []literal {
-	skipped := func(v int) int {
-		if s.Variables[v].Factor {
-			return -1
-		}
-		return slices.Index(s.Variables[v].States, logs.Skipped)
-	}
+// dependentsOf returns, switched off, the components that never run in the mix when one
+// is skipped. It has none for any other state. Unlike a structural zero in a log, this
+// asks for no least expected count: repair checks the result against the constraints.
+func (s *standardiser) dependentsOf(off literal) []literal {
 	list, known := s.dependents[off]
-	if !known && off.state == skipped(off.variable) {
-		for v := range s.Variables {
-			other := literal{variable: v, state: skipped(v)}
-			if other.state >= 0 && !slices.ContainsFunc(s.mix, func(d weighted) bool { return off.holds(d.row) && !other.holds(d.row) }) {
-				list = append(list, other)
-			}
-		}
-		s.dependents[off] = list
+	if known || off.state != s.Variables[off.variable].Off() {
+		return list
 	}
+	for i, v := range s.Variables {
+		other := literal{variable: i, state: v.Off()}
+		runsWithout := func(drawn weighted) bool { return off.holds(drawn.row) && !other.holds(drawn.row) }
+		if other.state >= 0 && !slices.ContainsFunc(s.mix, runsWithout) {
+			list = append(list, other)
+		}
+	}
+	s.dependents[off] = list
 	return list
 }
 
 // baselines returns the best state of each confirmed component of the faults.
-func (s *standard) baselines(hazards []float64) (best []literal) {
+func (s *standardiser) baselines(hazards []float64) (best []literal) {
 	for v, variable := range s.Variables {
-		if !s.ledger.confirmed(v) || !slices.ContainsFunc(s.faults, func(f *fault) bool { return f.when.names(v) }) {
+		inFault := slices.ContainsFunc(s.inv.faults, func(f *fault) bool { return f.when.names(v) })
+		if !inFault || !s.ledger.confirmed(v) {
 			continue
 		}
 		// Faults that ask only for two parts to agree are mended by the baselines
 		// together, so those before this one break a tie.
-		choice, lowest := literal{}, 3.0
+		var choice literal
+		lowest := math.Inf(1)
 		for state := range variable.States {
 			r := literal{variable: v, state: state}
-			if rate := s.rate(r).at(hazards) + s.rate(append(slices.Clip(best), r)...).at(hazards); rate < lowest {
+			rate := s.rate(r).at(hazards) + s.rate(append(slices.Clip(best), r)...).at(hazards)
+			if rate < lowest {
 				choice, lowest = r, rate
 			}
 		}
@@ -175,57 +185,53 @@ func (s *standard) baselines(hazards []float64) (best []literal) {
 	return best
 }
 
-// influences returns each repair's Shapley value. Every row of the mix takes a few
-// rotations of one random order of the repairs and of its reverse. For up to three
-// repairs those are all orders.
-func (s *standard) influences(repairs []literal) []blend {
-	blends := make([]blend, len(repairs))
-	for i := range blends {
-		blends[i] = blend{}
+// influences returns each repair's Shapley value: the mean, over the orders of the
+// repairs, of the risk that it removes in its turn. Every row of the mix takes a few
+// rotations of one random order and of its reverse. For up to three repairs those are
+// all orders. The cost is O(rows · repairs) calls of repair.
+//
+// Package shapley does not serve here, since its games are worth a number. These values
+// are riskSums, so one pass over the mix does for every resample of the hazards.
+func (s *standardiser) influences(repairs []literal) []riskSum {
+	values := make([]riskSum, len(repairs))
+	for i := range values {
+		values[i] = riskSum{}
 	}
+	rotations := min(len(repairs), 3)
 	for _, drawn := range s.mix {
-		order, rotations := s.rng.Perm(len(repairs)), min(len(repairs), 3)
+		order := s.rng.Perm(len(repairs))
 		weight := drawn.weight / float64(2*rotations)
 		for turn := range 2 * rotations {
 			if turn == rotations {
 				slices.Reverse(order)
 			}
-			row, before := slices.Clone(drawn.row), s.pattern(drawn.row)
+			row := slices.Clone(drawn.row)
+			before := s.pattern(row)
 			for _, i := range slices.Concat(order[turn%rotations:], order[:turn%rotations]) {
 				s.repair(row, repairs[i])
 				if after := s.pattern(row); after != before {
-					blends[i][before] += weight
-					blends[i][after] -= weight
+					values[i][before] += weight
+					values[i][after] -= weight
 					before = after
 				}
 			}
 		}
 	}
-	return blends
+	return values
 }
 
 // fit returns the hazards of the leak and of each fault, and resamples of them.
-func (s *standard) fit(inv *invariant) (hazards []float64, resampled [][]float64) {
-	variables, conditions := make([]coded.Variable, len(s.faults)), []coded.Condition{nil}
-	for k, f := range s.faults {
-		variables[k] = coded.Variable{Codes: make([]uint8, len(s.rows)), States: 2}
-		for i, row := range s.rows {
-			if f.when.holds(row) {
-				variables[k].Codes[i] = 1
-			}
-		}
-		conditions = append(conditions, coded.Condition{{Var: k, States: coded.Only(1)}})
+func (s *standardiser) fit() (hazards []float64, resampled [][]float64) {
+	checked := s.inv.checked.members()
+	met := [][]int32{checked}
+	for _, f := range s.inv.faults {
+		met = append(met, s.cases(s.inv, scope{base: f.when}).members())
 	}
-	var checked []int32
-	for i := range s.rows {
-		if inv.checked.has(i) {
-			checked = append(checked, int32(i))
-		}
-	}
-	cells := noisyor.Group(coded.NewData(variables, len(s.rows)), checked, conditions)
-	events, quiet := make([]float64, len(cells.Members)), make([]float64, len(cells.Members))
+	cells := noisyor.GroupMet(len(s.rows), met)
+	events := make([]float64, len(cells.Members))
+	quiet := make([]float64, len(cells.Members))
 	for _, i := range checked {
-		if inv.violated.has(int(i)) {
+		if s.inv.violated.has(int(i)) {
 			events[cells.Of[i]]++
 		} else {
 			quiet[cells.Of[i]]++
@@ -233,31 +239,32 @@ func (s *standard) fit(inv *invariant) (hazards []float64, resampled [][]float64
 	}
 	hazards = cells.Fit(events, quiet, nil, nil)
 	for range resamples {
-		resampled = append(resampled, cells.Fit(s.shake(events), s.shake(quiet), nil, nil))
+		resampled = append(resampled, cells.Fit(s.bootstrap(events), s.bootstrap(quiet), nil, nil))
 	}
 	return hazards, resampled
 }
 
-// shake resamples counts, under Jeffreys' prior.
-func (s *standard) shake(counts []float64) (shaken []float64) {
+// bootstrap resamples counts as in Rubin's Bayesian bootstrap (1981). A count n becomes
+// a draw from Gamma(n + ½, 1), so that a cell's rate has its posterior under Jeffreys' prior.
+func (s *standardiser) bootstrap(counts []float64) (resampled []float64) {
 	for _, n := range counts {
-		shaken = append(shaken, distuv.Gamma{Alpha: n + 0.5, Beta: 1, Src: s.rng}.Rand())
+		resampled = append(resampled, distuv.Gamma{Alpha: n + 0.5, Beta: 1, Src: s.rng}.Rand())
 	}
-	return shaken
+	return resampled
 }
 
-func (s *standard) estimate(inv *invariant) Invariant {
-	hazards, resampled := s.fit(inv)
+func (s *standardiser) estimate() Invariant {
+	hazards, resampled := s.fit()
 	rate := s.rate()
 	out := Invariant{
-		Name: inv.name, Violations: inv.violated.common(inv.violated), Missed: s.watch.missed(inv),
+		Name: s.inv.name, Violations: s.inv.violated.size(), Rate: rate.at(hazards), Missed: s.prior.missed(s.inv),
 		Conditions: []Condition{}, Suspects: []Suspect{},
 	}
-	if out.Rate = rate.at(hazards); out.Violations == 0 || out.Rate == 0 {
+	if out.Violations == 0 || out.Rate == 0 {
 		return out
 	}
-	for k, f := range s.faults {
-		if f.sure >= promising && len(s.unconfirmed(f.when)) == 0 {
+	for k, f := range s.inv.faults {
+		if f.chance >= promising && len(s.unconfirmed(f.when)) == 0 {
 			out.Conditions = append(out.Conditions, Condition{s.clauses(f.when), noisyor.Chance(hazards[k+1])})
 		}
 	}
@@ -268,9 +275,15 @@ func (s *standard) estimate(inv *invariant) Invariant {
 			shares = append(shares, influence.at(h)/rate.at(h))
 		}
 		slices.Sort(shares)
-		v, share := s.Variables[repairs[i].variable], influence.at(hazards)/out.Rate
-		low, high := stat.Quantile(0.025, stat.Empirical, shares, nil), stat.Quantile(0.975, stat.Empirical, shares, nil)
-		out.Suspects = append(out.Suspects, Suspect{v.Name, true, share, rca.Interval{min(low, share), max(high, share)}, v.States[repairs[i].state], []string{}})
+		// The prior's half counts can push the percentiles past the estimate itself.
+		share := influence.at(hazards) / out.Rate
+		low := min(share, stat.Quantile(0.025, stat.Empirical, shares, nil))
+		high := max(share, stat.Quantile(0.975, stat.Empirical, shares, nil))
+		v := s.Variables[repairs[i].variable]
+		out.Suspects = append(out.Suspects, Suspect{
+			Component: v.Name, Confirmed: true, Share: share, Interval: rca.Interval{low, high},
+			Baseline: v.States[repairs[i].state], SameAs: []string{},
+		})
 	}
 	slices.SortStableFunc(out.Suspects, func(a, b Suspect) int { return cmp.Compare(b.Share, a.Share) })
 	return out

@@ -13,6 +13,10 @@ import (
 // lengthPrior is the chance beforehand that a fault has 1, 2, … literals.
 var lengthPrior = []float64{0.35, 0.3, 0.2, 0.1, 0.04, 0.01}
 
+// priorNoFault is the chance beforehand that violations are mere background, where
+// no fault is known.
+const priorNoFault = 0.3
+
 // A rate's prior is a mixture of Beta distributions.
 type ratePrior [2]struct{ weight, a, b float64 }
 
@@ -27,42 +31,47 @@ var (
 )
 
 // weigh returns the log marginal likelihood of v violations in n cases, and the
-// rate's posterior mean.
+// rate's posterior mean. Each Beta(a, b) of the mixture has the likelihood
+// B(a + v, b + n − v) / B(a, b), and the mean (a + v) / (a + b + n).
 func (prior ratePrior) weigh(n, v int) (logLikelihood, mean float64) {
 	var terms, means [2]float64
 	for i, p := range prior {
-		a, b := p.a+float64(v), p.b+float64(n-v)
-		terms[i], means[i] = math.Log(p.weight)+mathext.Lbeta(a, b)-mathext.Lbeta(p.a, p.b), a/(a+b)
+		a := p.a + float64(v)
+		b := p.b + float64(n-v)
+		terms[i] = math.Log(p.weight) + mathext.Lbeta(a, b) - mathext.Lbeta(p.a, p.b)
+		means[i] = a / (a + b)
 	}
 	logLikelihood = floats.LogSumExp(terms[:])
 	first := math.Exp(terms[0] - logLikelihood)
 	return logLikelihood, first*means[0] + (1-first)*means[1]
 }
 
-// An explanation says that violations have one rate where a condition holds and a
+// A hypothesis says that violations have one rate where a condition holds and a
 // lower one elsewhere. With no condition, it says that there is no fault.
-type explanation struct {
+type hypothesis struct {
 	when    condition
 	in, out float64
 }
 
-// belief is the posterior over the explanations of the violations in a scope.
-type belief struct {
+// posterior is a distribution over the hypotheses of the violations in a scope.
+type posterior struct {
 	scope scope
-	// best is the likeliest explanation with a fault, if there is one; sure is its
-	// chance, and none the chance that there is no fault.
-	best       explanation
-	sure, none float64
-	// sample holds explanations drawn by their chances.
-	sample []explanation
+	// best is the likeliest hypothesis with a fault, if there is one. bestChance is its
+	// chance, and noFault the chance that there is no fault.
+	best                hypothesis
+	bestChance, noFault float64
+	// sample holds hypotheses drawn by their chances.
+	sample []hypothesis
 }
 
 const sampleSize = 192
 
 // A node is a condition in the search: that of its parent and one more literal.
 type node struct {
+	// parent is an index in the search's nodes, and rank that of the literal in its order.
 	parent, rank int32
-	// logPrior leaves out the prior of the length.
+	// logPrior leaves out the prior of the length. score is the log of the posterior odds,
+	// up to a constant.
 	logPrior, score float64
 	fit             *fit
 }
@@ -70,76 +79,88 @@ type node struct {
 // fit is what the counts inside a condition give.
 type fit struct{ logLikelihood, in, out float64 }
 
-// search weighs conditions by marginal likelihood. It extends the best of each
-// length by every literal that ranks below their last, so none is met twice. The
-// cost is O(beam · literals · cases / 64) for each length.
-type search struct {
+// beamSearch scores conditions. One of k literals has the posterior odds
+//
+//	lengthPrior[k − 1] · k! · Π prior(literal) · L(cases inside) · L(cases outside),
+//
+// where L is the marginal likelihood of ratePrior.weigh, and k! counts the orders in
+// which its literals could be drawn. The search extends the best of each length by every
+// literal that ranks below their last, so none is met twice. The cost is
+// O(beam · literals · cases / 64) for each length.
+type beamSearch struct {
 	*history
 	cases, violated set
-	n, v            int
-	outside         ratePrior
+	// n and v are the sizes of those two sets.
+	n, v    int
+	outside ratePrior
 	// order lists the usable literals, best first.
 	order []int
 	// nodes[0] is the empty condition: no fault.
 	nodes []node
-	best  float64
-	fits  map[int]*fit
+	// best is the highest score so far, and fits remembers the answers of fitOf.
+	best float64
+	fits map[int]*fit
 }
 
 // negligible is how far, in nats, below the best a condition stops counting.
 const negligible = 12
 
-// believe returns the posterior in a scope, given the chance beforehand that it
-// holds no fault.
-func (h *history) believe(inv *invariant, sc scope, noneBefore float64, rng *rand.Rand) *belief {
-	s := &search{history: h, cases: h.cases(inv, sc), outside: outside, fits: map[int]*fit{}}
+// infer returns the posterior in a scope, given the chance beforehand that it holds no fault.
+func (d designer) infer(inv *invariant, sc scope, noFault float64) *posterior {
+	s := &beamSearch{history: d.history, cases: d.cases(inv, sc), outside: outside, fits: map[int]*fit{}}
 	s.violated = s.cases.and(inv.violated)
-	s.n, s.v = s.cases.common(s.cases), s.violated.common(s.violated)
+	s.n, s.v = s.cases.size(), s.violated.size()
 	if s.v == 0 {
-		return &belief{scope: sc, none: 1}
+		return &posterior{scope: sc, noFault: 1}
 	}
 	background := uniform
 	if sc.base != nil {
-		s.outside, background = nested, nested
+		s.outside = nested
+		background = nested
 	}
 	logLikelihood, rate := background.weigh(s.n, s.v)
-	s.best = logLikelihood + math.Log(noneBefore/(1-noneBefore))
+	s.best = logLikelihood + math.Log(noFault/(1-noFault))
 	s.nodes = []node{{rank: -1, score: s.best, fit: &fit{in: rate, out: rate}}}
 	s.rankLiterals(sc.base)
-	beam, width := []int32{0}, max(150, 1000/s.v)
+	beam := []int32{0}
+	width := max(150, 1000/s.v) // few violations fit many conditions
 	for length, chance := range lengthPrior {
-		orders, _ := math.Lgamma(float64(length + 2))
+		logOrders, _ := math.Lgamma(float64(length + 2))
 		first := len(s.nodes)
 		for _, parent := range beam {
-			s.extend(parent, math.Log(chance)+orders, length < 2)
+			s.extend(parent, math.Log(chance)+logOrders, length < 2)
 		}
 		beam = s.top(first, width)
 	}
-	return s.belief(sc, rng)
+	return s.posterior(sc, d.rng)
 }
 
 // fitOf returns the fit of a condition that n cases meet, v of them violated. A
 // condition that does not raise the rate is no fault.
-func (s *search) fitOf(n, v int) *fit {
-	f := s.fits[n*(s.v+1)+v]
+func (s *beamSearch) fitOf(n, v int) *fit {
+	key := n*(s.v+1) + v
+	f := s.fits[key]
 	if f == nil {
 		f = new(fit)
 		var within, without float64
 		within, f.in = inside.weigh(n, v)
 		without, f.out = s.outside.weigh(s.n-n, s.v-v)
-		if f.logLikelihood = within + without; v*s.n < s.v*n {
+		f.logLikelihood = within + without
+		if v*s.n < s.v*n {
 			f.logLikelihood = math.Inf(-1)
 		}
-		s.fits[n*(s.v+1)+v] = f
+		s.fits[key] = f
 	}
 	return f
 }
 
-func (s *search) rankLiterals(base condition) {
+// rankLiterals orders, by their fit alone, the literals that some violation meets.
+func (s *beamSearch) rankLiterals(base condition) {
 	scores := make([]float64, len(s.literals))
 	for i, l := range s.literals {
 		if v := s.violated.common(s.meeting[i]); v > 0 && !base.names(l.variable) {
-			s.order, scores[i] = append(s.order, i), s.fitOf(s.cases.common(s.meeting[i]), v).logLikelihood
+			s.order = append(s.order, i)
+			scores[i] = s.fitOf(s.cases.common(s.meeting[i]), v).logLikelihood
 		}
 	}
 	slices.SortStableFunc(s.order, func(i, j int) int { return cmp.Compare(scores[j], scores[i]) })
@@ -147,12 +168,15 @@ func (s *search) rankLiterals(base condition) {
 
 // extend adds a node's children. Unless all are wanted, it leaves out those that
 // are both negligible and no better than the node itself.
-func (s *search) extend(parent int32, logLength float64, all bool) {
-	p, cases, violated := s.nodes[parent], s.cases, s.violated
+func (s *beamSearch) extend(parent int32, logLength float64, all bool) {
+	p := s.nodes[parent]
+	cases, violated := slices.Clone(s.cases), slices.Clone(s.violated)
 	var when condition
 	for at := p; at.rank >= 0; at = s.nodes[at.parent] {
 		i := s.order[at.rank]
-		when, cases, violated = append(when, s.literals[i]), cases.and(s.meeting[i]), violated.and(s.meeting[i])
+		when = append(when, s.literals[i])
+		cases.keep(s.meeting[i])
+		violated.keep(s.meeting[i])
 	}
 	for rank := p.rank + 1; int(rank) < len(s.order); rank++ {
 		i := s.order[rank]
@@ -160,16 +184,18 @@ func (s *search) extend(parent int32, logLength float64, all bool) {
 		if v == 0 || when.names(s.literals[i].variable) {
 			continue
 		}
-		child := node{parent: parent, rank: rank, logPrior: p.logPrior + s.logPriors[i], fit: s.fitOf(cases.common(s.meeting[i]), v)}
+		child := node{parent: parent, rank: rank, logPrior: p.logPrior + s.logPriors[i]}
+		child.fit = s.fitOf(cases.common(s.meeting[i]), v)
 		child.score = child.logPrior + logLength + child.fit.logLikelihood
-		if s.best = max(s.best, child.score); all || child.score > min(p.score, s.best-negligible) {
+		s.best = max(s.best, child.score)
+		if all || child.score > min(p.score, s.best-negligible) {
 			s.nodes = append(s.nodes, child)
 		}
 	}
 }
 
-// top returns the best nodes from first on.
-func (s *search) top(first, width int) (best []int32) {
+// top returns the best nodes from first on: width of them, or up to twice that with ties.
+func (s *beamSearch) top(first, width int) (best []int32) {
 	var scores []float64
 	for _, n := range s.nodes[first:] {
 		scores = append(scores, n.score)
@@ -187,31 +213,32 @@ func (s *search) top(first, width int) (best []int32) {
 	return best
 }
 
-func (s *search) explanation(i int) explanation {
-	e := explanation{in: s.nodes[i].fit.in, out: s.nodes[i].fit.out}
+func (s *beamSearch) hypothesis(i int) hypothesis {
+	h := hypothesis{in: s.nodes[i].fit.in, out: s.nodes[i].fit.out}
 	for at := s.nodes[i]; at.rank >= 0; at = s.nodes[at.parent] {
-		e.when = e.when.with(s.literals[s.order[at.rank]])
+		h.when = h.when.with(s.literals[s.order[at.rank]])
 	}
-	return e
+	return h
 }
 
-// belief normalises the scores, and samples them systematically.
-func (s *search) belief(sc scope, rng *rand.Rand) *belief {
+// posterior normalises the scores, and samples them systematically.
+func (s *beamSearch) posterior(sc scope, rng *rand.Rand) *posterior {
 	chances := make([]float64, len(s.nodes))
 	for i, n := range s.nodes {
 		chances[i] = math.Exp(n.score - s.best)
 	}
 	floats.Scale(1/floats.Sum(chances), chances)
-	b := &belief{scope: sc, none: chances[0]}
+	p := &posterior{scope: sc, noFault: chances[0]}
 	if len(chances) > 1 {
 		best := 1 + floats.MaxIdx(chances[1:])
-		b.best, b.sure = s.explanation(best), chances[best]
+		p.best = s.hypothesis(best)
+		p.bestChance = chances[best]
 	}
 	due := rng.Float64()
 	for i, chance := range chances {
 		for due += chance * sampleSize; due >= 1; due-- {
-			b.sample = append(b.sample, s.explanation(i))
+			p.sample = append(p.sample, s.hypothesis(i))
 		}
 	}
-	return b
+	return p
 }
