@@ -18,7 +18,7 @@ const budget = 4000
 
 // A race is how both methods did on one system.
 type race struct {
-	right, innocent bool
+	verdict
 	// cases counts all that the loop ran.
 	cases int
 	// logInnocent is set if analyze names an innocent in the log that the loop leaves.
@@ -57,7 +57,8 @@ func trueShares(s *switchboard.System) map[string]float64 {
 	}
 	before := violated(make([]bool, len(guilty)))
 	shares := map[string]float64{}
-	for i, influence := range must(shapley.Enumerate(len(guilty), func(repaired []bool) float64 { return before - violated(repaired) })) {
+	removed := func(repaired []bool) float64 { return before - violated(repaired) }
+	for i, influence := range must(shapley.Enumerate(len(guilty), removed)) {
 		shares[guilty[i]] = influence / before
 	}
 	return shares
@@ -73,7 +74,6 @@ func sizes() (all []int) {
 
 func (k kind) race(rng *rand.Rand) (r race) {
 	s := k.system(rng)
-	innocent := func(name string) bool { return !slices.Contains(s.Guilty(), name) }
 	findings := must(loop.Run(context.Background(), s.Space, s, loop.Options{Budget: budget, Seed: rng.Uint64()}))
 	namedAfter := func(cases int) (names []string) {
 		for _, c := range findings.Confirmed() {
@@ -84,23 +84,23 @@ func (k kind) race(rng *rand.Rand) (r race) {
 		return names
 	}
 	r.loop = slices.DeleteFunc(sizes(), func(n int) bool { return slices.Equal(namedAfter(n), s.Guilty()) })
-	names := namedAfter(budget)
-	r.right = slices.Equal(names, s.Guilty())
-	r.innocent = slices.ContainsFunc(names, innocent)
+	r.verdict = judge(s, namedAfter(budget))
 	r.cases = s.Cases
 	truth := trueShares(s)
 	for _, got := range findings.Invariants()[0].Suspects {
 		const slack = 0.005 // shares are printed in whole percent
 		want := truth[got.Component]
-		r.shares = append(r.shares, share{math.Abs(got.Share - want), got.Interval[0]-slack <= want && want <= got.Interval[1]+slack})
+		inside := got.Interval[0]-slack <= want && want <= got.Interval[1]+slack
+		r.shares = append(r.shares, share{math.Abs(got.Share - want), inside})
 	}
-	r.logInnocent = slices.ContainsFunc(suspects(analyse(must(s.Log(s.Drawn)))), innocent)
+	r.logInnocent = judgeLog(s, s.Drawn).innocent
 
 	// After three right answers in a row, random switching counts as right for good.
 	var random []loop.Outcome
-	for streak, all := 0, sizes(); streak < 3 && len(all) > 0; all = all[1:] {
+	streak := 0
+	for all := sizes(); streak < 3 && len(all) > 0; all = all[1:] {
 		random = append(random, must(s.Run(context.Background(), make([]loop.Case, all[0]-len(random))))...)
-		if slices.Equal(suspects(analyse(must(s.Log(random)))), s.Guilty()) {
+		if judgeLog(s, random).right {
 			streak++
 		} else {
 			streak = 0
@@ -111,7 +111,8 @@ func (k kind) race(rng *rand.Rand) (r race) {
 }
 
 func benchLoop() {
-	header("fault", "exactly right", "names an innocent", "for 50%: loop", "random", "ratio", "for 95%: loop", "random", "ratio", "loop stops", "÷ random for 95%")
+	header("fault", "exactly right", "names an innocent", "for 50%: loop", "random", "ratio",
+		"for 95%: loop", "random", "ratio", "loop stops", "÷ random for 95%")
 	var pooled []race
 	for _, k := range mainKinds {
 		races := each(k.name, *systems, k.race)
@@ -129,14 +130,18 @@ func benchLoop() {
 		shares = append(shares, r.shares...)
 	}
 	fmt.Printf("\nOver all %s systems the loop names an innocent in %s, and `analyze` on its log in %s. Shares are %.1f points from the truth on average, and %s of their intervals hold it.\n",
-		wording.Count(len(pooled)), wording.Percent(rate(pooled, func(r race) bool { return r.innocent }), 1), wording.Percent(rate(pooled, func(r race) bool { return r.logInnocent }), 1),
-		100*mean(shares, func(s share) float64 { return s.off }), percent(rate(shares, func(s share) bool { return s.inside })))
+		wording.Count(len(pooled)), wording.Percent(rate(pooled, func(r race) bool { return r.innocent }), 1),
+		wording.Percent(rate(pooled, func(r race) bool { return r.logInnocent }), 1),
+		100*mean(shares, func(s share) float64 { return s.off }),
+		percent(rate(shares, func(s share) bool { return s.inside })))
 }
 
 func printRaces(name string, faulty bool, races []race) {
-	stop, counts := mean(races, func(r race) float64 { return float64(r.cases) }), make([]string, 8)
+	stop := mean(races, func(r race) float64 { return float64(r.cases) })
+	counts := make([]string, 8)
 	if faulty {
-		steered, random := func(r race) misses { return r.loop }, func(r race) misses { return r.random }
+		steered := func(r race) misses { return r.loop }
+		random := func(r race) misses { return r.random }
 		for i, part := range []float64{0.5, 0.95} {
 			ours := needed(races, steered, part)
 			theirs := needed(races, random, part)
@@ -145,9 +150,9 @@ func printRaces(name string, faulty bool, races []race) {
 		counts[7] = ratio(stop, needed(races, random, 0.95))
 	}
 	counts[6] = cases(stop)
-	row(slices.Concat(
-		[]string{name, percent(rate(races, func(r race) bool { return r.right })), percent(rate(races, func(r race) bool { return r.innocent }))},
-		counts)...)
+	right := rate(races, func(r race) bool { return r.right })
+	innocent := rate(races, func(r race) bool { return r.innocent })
+	row(append([]string{name, percent(right), percent(innocent)}, counts...)...)
 }
 
 // needed returns the least size at which a method is right on a part of the

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/plan/loop"
+	"github.com/mtcause/mtcause/internal/simulate/switchboard"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -26,7 +28,8 @@ var (
 
 func main() {
 	flag.Parse()
-	parts, names := map[string]func(){"loop": benchLoop, "next": benchNext, "reorder": benchReorder}, flag.Args()
+	parts := map[string]func(){"loop": benchLoop, "next": benchNext, "reorder": benchReorder}
+	names := flag.Args()
 	if len(names) == 0 {
 		names = []string{"loop", "next", "reorder"}
 	}
@@ -81,13 +84,23 @@ func analyse(t *logs.Table) *rca.Result {
 	return must(rca.Analyze(context.Background(), t, rca.Options{}))
 }
 
-// suspects returns the sorted names of those that an analysis names.
-func suspects(r *rca.Result) (names []string) {
-	for _, o := range r.Ranking {
+// A verdict says whether a method names exactly the guilty, and whether any innocent.
+type verdict struct{ right, innocent bool }
+
+// judge needs the names sorted.
+func judge(s *switchboard.System, names []string) verdict {
+	innocent := func(name string) bool { return !slices.Contains(s.Guilty(), name) }
+	return verdict{slices.Equal(names, s.Guilty()), slices.ContainsFunc(names, innocent)}
+}
+
+// judgeLog judges the suspects that an analysis of some cases names.
+func judgeLog(s *switchboard.System, cases []loop.Outcome) verdict {
+	var names []string
+	for _, o := range analyse(must(s.Log(cases))).Ranking {
 		if o.Status == rca.Suspect {
 			names = append(names, o.Component)
 		}
 	}
 	slices.Sort(names)
-	return names
+	return judge(s, names)
 }

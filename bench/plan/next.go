@@ -12,15 +12,12 @@ import (
 	"github.com/mtcause/mtcause/internal/simulate/switchboard"
 )
 
-// A sequel is what an analysis says after some more cases.
-type sequel struct{ right, innocent bool }
-
 // benchNext adds two plans of 30 cases to a log of 40, or else 60 random cases.
 func benchNext() {
 	const first, plans, size = 40, 2, 30
 	header("fault", "right before", "after plans", "after random cases", "an innocent after plans")
 	for _, k := range slices.Concat(mainKinds[1:], otherKinds[:1]) {
-		results := each(k.name, *systems, func(rng *rand.Rand) [3]sequel {
+		results := each(k.name, *systems, func(rng *rand.Rand) [3]verdict {
 			s := k.system(rng)
 			start := must(s.Run(context.Background(), make([]loop.Case, first)))
 			planned := slices.Clone(start)
@@ -28,10 +25,11 @@ func benchNext() {
 				planned = append(planned, follow(s, planned, size)...)
 			}
 			random := slices.Concat(start, must(s.Run(context.Background(), make([]loop.Case, plans*size))))
-			return [3]sequel{judge(s, start), judge(s, planned), judge(s, random)}
+			return [3]verdict{judgeLog(s, start), judgeLog(s, planned), judgeLog(s, random)}
 		})
-		right := func(i int) string { return percent(rate(results, func(r [3]sequel) bool { return r[i].right })) }
-		row(k.name, right(0), right(1), right(2), wording.Percent(rate(results, func(r [3]sequel) bool { return r[1].innocent }), 0))
+		right := func(i int) string { return percent(rate(results, func(r [3]verdict) bool { return r[i].right })) }
+		innocent := rate(results, func(r [3]verdict) bool { return r[1].innocent })
+		row(k.name, right(0), right(1), right(2), wording.Percent(innocent, 0))
 	}
 }
 
@@ -43,9 +41,4 @@ func follow(s *switchboard.System, log []loop.Outcome, size int) []loop.Outcome 
 		cases[i].Row = s.Space.Row(experiment.Setting{Components: c.Components})
 	}
 	return must(s.Run(context.Background(), cases))
-}
-
-func judge(s *switchboard.System, log []loop.Outcome) sequel {
-	names := suspects(analyse(must(s.Log(log))))
-	return sequel{slices.Equal(names, s.Guilty()), slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(s.Guilty(), name) })}
 }

@@ -106,7 +106,7 @@ func apfd(rows []int, shows [][]bool) float64 {
 	sum, found := 0.0, 0.0
 	for _, by := range shows {
 		if first := slices.IndexFunc(rows, func(row int) bool { return by[row] }); first >= 0 {
-			sum = sum + float64(first) + 0.5
+			sum += float64(first) + 0.5
 			found++
 		}
 	}
@@ -132,11 +132,12 @@ func benchReorder() {
 				faults = newFaults(rng, scene.cancelling)
 			}
 			result := analyse(table)
+			analysed := func() (*rca.Result, error) { return result, nil }
 			shows := shown(suite, faults, rng)
 			scores := []float64{apfd(rng.Perm(len(suite)), shows)}
 			for _, order := range reorder.Orders {
 				var rows []int
-				for _, p := range must(reorder.Order(table, order, func() (*rca.Result, error) { return result, nil })) {
+				for _, p := range must(reorder.Order(table, order, analysed)) {
 					rows = append(rows, p.Row)
 				}
 				scores = append(scores, apfd(rows, shows))
@@ -145,7 +146,8 @@ func benchReorder() {
 		})
 		cells := []string{scene.name}
 		for i := range orders {
-			cells = append(cells, fmt.Sprintf("%.1f", 100*mean(results, func(scores []float64) float64 { return scores[i] })))
+			score := mean(results, func(scores []float64) float64 { return scores[i] })
+			cells = append(cells, fmt.Sprintf("%.1f", 100*score))
 		}
 		row(cells...)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/mtcause/mtcause/internal/plan"
 )
 
-// Design is a covering design.
+// Design is a covering array.
 type Design struct {
 	Rows [][]int
 	// Fresh counts, for each row, the tuples that no earlier row has.
@@ -33,6 +33,7 @@ func Build(space Space, strength, size int, rng *rand.Rand) (*Design, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The more tuples a candidate costs, the fewer are tried.
 	b := &builder{solver: newSolver(space, rng), tuples: t, candidates: max(1, min(30, 500_000/len(t.rows)))}
 	anyRow := b.complete(nil)
 	if anyRow == nil {
@@ -42,15 +43,15 @@ func Build(space Space, strength, size int, rng *rand.Rand) (*Design, error) {
 		if t.rows[tuple] != 0 {
 			continue
 		}
-		if picks := t.picks(tuple); !b.feasible(picks) {
+		picks := t.picks(tuple)
+		if witness := b.complete(picks); witness == nil {
 			t.rows[tuple] = impossible
 		} else if size == 0 || len(b.known) < size {
-			b.addRow(picks)
+			b.addRow(picks, witness)
 		}
 	}
 	for len(b.known) < size {
-		b.witness = anyRow
-		b.addRow(nil)
+		b.addRow(nil, anyRow)
 	}
 	b.balance()
 	return b.design(), nil
@@ -60,21 +61,14 @@ type builder struct {
 	*solver
 	*tuples
 	candidates int
-	// witness is the row that feasible last found.
-	witness []int
 }
 
-func (b *builder) feasible(picks []plan.Pick) bool {
-	b.witness = b.complete(picks)
-	return b.witness != nil
-}
-
-// addRow adds the best row that it finds with the picks, which witness has.
-func (b *builder) addRow(picks []plan.Pick) {
+// addRow adds the best row that it finds with the picks, given one that has them.
+func (b *builder) addRow(picks []plan.Pick, witness []int) {
 	var best []int
 	most := int64(math.MinInt64)
 	for i := range b.candidates {
-		row := slices.Clone(b.witness)
+		row := slices.Clone(witness)
 		if i > 0 {
 			row = b.complete(picks)
 		}
@@ -120,8 +114,8 @@ func (b *builder) balance() {
 		for _, row := range b.known {
 			for v := range row {
 				b.shift(row, v, -1)
-				needed := slices.ContainsFunc(b.of[v], func(g int32) bool { return b.rows[b.in(&b.groups[g], row)] == 0 })
-				if !needed {
+				uncovered := func(g int32) bool { return b.rows[b.in(&b.groups[g], row)] == 0 }
+				if !slices.ContainsFunc(b.of[v], uncovered) {
 					b.improve(row, v)
 				}
 				b.shift(row, v, +1)
@@ -140,6 +134,7 @@ func (b *builder) design() *Design {
 			d.Missed++
 		}
 	}
+	// balance has changed the rows, so what each adds is counted anew.
 	clear(b.rows)
 	for _, row := range d.Rows {
 		fresh := b.add(row)

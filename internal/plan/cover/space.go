@@ -1,5 +1,5 @@
-// Package cover builds covering designs: few rows, in which every combination of
-// the states of any t variables occurs.
+// Package cover builds covering arrays: few rows, in which every combination of
+// the states of any t variables occurs. Such a combination is a tuple, and t is the strength.
 package cover
 
 import (
@@ -22,7 +22,7 @@ type Space struct {
 const (
 	unset = -1
 	// guesses bounds the rows tried against Allows, and backtracks the choices
-	// made against Forbidden, for one combination.
+	// made against Forbidden, for one combination. Both were chosen by hand.
 	guesses    = 3000
 	backtracks = 20_000
 )
@@ -78,21 +78,23 @@ func (s *solver) complete(picks []plan.Pick) []int {
 			row[p.Variable] = p.State
 		}
 		left := backtracks
-		filled := !slices.ContainsFunc(picks, func(p plan.Pick) bool { return s.clashes(row, p.Variable) }) && s.fill(row, &left)
+		clash := slices.ContainsFunc(picks, func(p plan.Pick) bool { return s.clashes(row, p.Variable) })
+		filled := !clash && s.fill(row, &left)
 		switch {
 		case filled && (s.Allows == nil || s.Allows(row)):
 			return row
 		case !filled && !near:
-			return nil
+			return nil // the search from the picks alone failed, and so would another
 		}
 	}
 	return nil
 }
 
 // fill gives every unset variable a state, the one with the fewest options first.
+// It gives up when it has made as many choices as are left.
 func (s *solver) fill(row []int, left *int) bool {
 	next := unset
-	options := []int(nil)
+	var options []int
 	for v := range row {
 		if row[v] == unset && s.rules[v] != nil {
 			if open := s.options(row, v); next == unset || len(open) < len(options) {
@@ -100,7 +102,7 @@ func (s *solver) fill(row []int, left *int) bool {
 			}
 		}
 	}
-	if next == unset {
+	if next == unset { // no rule names the others
 		for v := range row {
 			if row[v] == unset {
 				row[v] = s.rng.IntN(s.Sizes[v])

@@ -10,6 +10,7 @@ import (
 	"github.com/mtcause/mtcause/internal/plan"
 )
 
+// The limits were chosen by hand.
 const (
 	maxTuples = 2_500_000
 	// maxCells bounds the tuples of one group, which each need a row.
@@ -60,7 +61,8 @@ func newTuples(sizes []int, strength int) (*tuples, error) {
 	return t, nil
 }
 
-// in returns the number of the tuple that a row has in a group.
+// in returns the number of the tuple that a row has in a group: its states are the
+// digits, in a mixed radix.
 func (t *tuples) in(g *group, row []int) int {
 	n := 0
 	for _, v := range g.variables {
@@ -69,6 +71,7 @@ func (t *tuples) in(g *group, row []int) int {
 	return g.first + n
 }
 
+// picks is the inverse of in.
 func (t *tuples) picks(tuple int) []plan.Pick {
 	g := t.groups[sort.Search(len(t.groups), func(i int) bool { return t.groups[i].first > tuple })-1]
 	picks := make([]plan.Pick, len(g.variables))
@@ -76,7 +79,7 @@ func (t *tuples) picks(tuple int) []plan.Pick {
 	for i := len(picks) - 1; i >= 0; i-- {
 		v := g.variables[i]
 		picks[i] = plan.Pick{Variable: v, State: n % t.sizes[v]}
-		n = n / t.sizes[v]
+		n /= t.sizes[v]
 	}
 	return picks
 }

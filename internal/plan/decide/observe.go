@@ -154,7 +154,8 @@ func (r *Report) adopt(result *rca.Result, names []string) {
 		}
 	}
 	slices.Sort(r.Observed)
-	r.Unconfirmed = slices.DeleteFunc(r.Unconfirmed, func(name string) bool { return slices.Contains(r.Observed, name) })
+	isObserved := func(name string) bool { return slices.Contains(r.Observed, name) }
+	r.Unconfirmed = slices.DeleteFunc(r.Unconfirmed, isObserved)
 	for i, own := range r.Invariants {
 		at := slices.IndexFunc(result.Invariants, func(inv rca.Invariant) bool { return inv.Name == own.Name })
 		if at >= 0 && slices.ContainsFunc(result.Invariants[at].Ranking, r.observed) {

@@ -55,7 +55,10 @@ type Design struct {
 	elements []element
 }
 
-// New counts the paths of a graph and weights its elements.
+// New counts the paths of a graph and weights its elements. If c[i][j] is the chance
+// that a uniform path through element i covers element j, the weights w maximise
+//
+//	PMin = min over j of Σᵢ wᵢ·c[i][j].
 func New(g *Graph, opts Options) (*Design, error) {
 	d := &Design{graph: g}
 	if err := d.countPaths(opts); err != nil {
@@ -75,21 +78,23 @@ func New(g *Graph, opts Options) (*Design, error) {
 	}
 	equal := slices.Repeat([]float64{1 / float64(len(matrix))}, len(matrix))
 	d.Weights = maximin(matrix)
-	d.PMin, d.PMinUniform = tidy(least(matrix, d.Weights)), tidy(least(matrix, equal))
+	d.PMin = round9(least(matrix, d.Weights))
+	d.PMinUniform = round9(least(matrix, equal))
 	for i, w := range d.Weights {
-		d.Weights[i] = tidy(w)
+		d.Weights[i] = round9(w)
 	}
 	return d, nil
 }
 
-// tidy rounds away the noise of the arithmetic, which differs between CPUs.
-func tidy(x float64) float64 { return math.Round(x*1e9) / 1e9 }
+// round9 rounds away the noise of the arithmetic, which differs between CPUs. It is
+// coarser than stats.Denoise, since maximin perturbs its bounds by 10⁻⁹.
+func round9(x float64) float64 { return math.Round(x*1e9) / 1e9 }
 
 func (d *Design) countPaths(opts Options) error {
 	g := d.graph
 	entries, entryErr := g.ends(opts.Entries, func(e Edge) int { return e.To })
 	exits, exitErr := g.ends(opts.Exits, func(e Edge) int { return e.From })
-	w, err := newWatcher(g, opts.Forbidden)
+	routes, err := newAutomaton(g, opts.Forbidden)
 	switch {
 	case entryErr != nil:
 		return fmt.Errorf("--entry: %w", entryErr)
@@ -107,7 +112,7 @@ func (d *Design) countPaths(opts Options) error {
 		opts.MaxLength = len(g.Nodes)
 	}
 	d.Entries, d.Exits = g.names(entries), g.names(exits)
-	if d.trellis, err = unroll(g, w, entries, exits, opts.MaxLength); err != nil {
+	if d.trellis, err = unroll(g, routes, entries, exits, opts.MaxLength); err != nil {
 		return err
 	}
 	d.Paths = &d.trellis.onward[0]
@@ -122,20 +127,20 @@ func (d *Design) Span() string {
 	return "from " + wording.List(d.Entries, "or", 3) + " to " + wording.List(d.Exits, "or", 3)
 }
 
+// whyNoPath returns the error for a graph with no allowed path.
 func (d *Design) whyNoPath(entries, exits []int, maxLength int) error {
 	shortest := math.MaxInt
 	distance := distancesTo(d.graph, exits)
 	for _, v := range entries {
 		shortest = min(shortest, distance[v])
 	}
-	span := d.Span()
 	switch {
 	case shortest == math.MaxInt:
-		return fmt.Errorf("no path leads %s; check the arrows, --entry and --exit", span)
+		return fmt.Errorf("no path leads %s; check the arrows, --entry and --exit", d.Span())
 	case shortest > maxLength:
-		return fmt.Errorf("the shortest path %s has %d edges; raise --max-length", span, shortest)
+		return fmt.Errorf("the shortest path %s has %d edges; raise --max-length", d.Span(), shortest)
 	}
-	return fmt.Errorf("every path %s is forbidden or too long; drop a --forbid, or raise --max-length", span)
+	return fmt.Errorf("every path %s is forbidden or too long; drop a --forbid, or raise --max-length", d.Span())
 }
 
 func (d *Design) chooseElements(opts Options) error {
@@ -186,11 +191,13 @@ func named(all []element, opts Options) ([]element, error) {
 	if len(opts.Elements) == 0 {
 		return all, nil
 	}
+	// Spaces around an arrow do not count.
 	bare := strings.NewReplacer(" -> ", "->", " ->", "->", "-> ", "->").Replace
 	var names []string
 	wanted := map[string]bool{}
 	for _, e := range all {
-		names, wanted[bare(e.name)] = append(names, e.name), false
+		names = append(names, e.name)
+		wanted[bare(e.name)] = false
 	}
 	for _, name := range opts.Elements {
 		if _, known := wanted[bare(name)]; !known {
@@ -214,7 +221,8 @@ func (d *Design) Needed(quality float64) *big.Int {
 		whole, _ := n.Mul(n, big.NewFloat(-math.Log1p(-quality))).Int(nil)
 		return whole.Add(whole, big.NewInt(1))
 	}
-	whole, _ := big.NewFloat(max(1, math.Ceil(math.Log1p(-quality)/math.Log1p(-d.PMin)-1e-9))).Int(nil)
+	n := math.Log1p(-quality) / math.Log1p(-d.PMin)
+	whole, _ := big.NewFloat(max(1, math.Ceil(n-1e-9))).Int(nil) // rounding error must not cost a draw
 	return whole
 }
 
@@ -230,12 +238,13 @@ type Path struct {
 
 // Draw returns n independent paths.
 func (d *Design) Draw(n int, rng *rand.Rand) []Path {
-	elements := d.elements
-	weights := d.Weights
+	elements, weights := d.elements, d.Weights
 	if elements == nil {
 		elements = []element{anyPath}
 		weights = []float64{1}
 	}
+	// Each path first draws its element. Then the paths through an element are counted
+	// once for all of its turns, and each is a uniform rank among them.
 	turns := make([][]int, len(elements))
 	pick := distuv.NewCategorical(weights, rng)
 	for turn := range n {

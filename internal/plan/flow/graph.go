@@ -47,7 +47,7 @@ func Parse(r io.Reader, name string) (*Graph, error) {
 			if !ok {
 				return fmt.Errorf("the edge %s %s %s has no clear direction; write a -> b", a, arrow, b)
 			}
-			index[a], index[b] = 0, 0
+			index[a], index[b] = 0, 0 // numbered once all are known
 			if forward {
 				edges[named{a, b, attributes.Get("label")}] = true
 			}
@@ -76,9 +76,11 @@ func Parse(r io.Reader, name string) (*Graph, error) {
 	return g, nil
 }
 
+// directions says which ways an edge of a DOT file leads, if that is clear.
 func directions(arrow, dir string) (forward, back, ok bool) {
 	switch {
-	case !slices.Contains([]string{"->", "<-", "<->"}, arrow), !slices.Contains([]string{"", "forward", "back", "both"}, dir):
+	case !slices.Contains([]string{"->", "<-", "<->"}, arrow),
+		!slices.Contains([]string{"", "forward", "back", "both"}, dir):
 		return false, false, false
 	case arrow == "<->" || dir == "both":
 		return true, true, true

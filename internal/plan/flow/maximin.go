@@ -23,7 +23,9 @@ func maximin(a [][]float64) []float64 {
 	t.rows[m] = make([]float64, m+1)
 	for i := range a {
 		t.rows[i] = append(append(make([]float64, 0, m+1), a[i]...), 1+1e-9*rng.Float64())
-		t.rows[m][i], t.basic[i], t.free[i] = -1, i, -1
+		t.rows[m][i] = -1
+		t.basic[i] = i
+		t.free[i] = -1
 	}
 	for range 50 * m {
 		column := t.entering()
@@ -36,6 +38,7 @@ func maximin(a [][]float64) []float64 {
 		}
 		t.pivot(row, column)
 	}
+	// The dual solution is the objective row, in the columns of the slack variables.
 	weights := make([]float64, m)
 	for column, slack := range t.free {
 		if slack >= 0 && t.rows[m][column] > tiny {
@@ -46,6 +49,7 @@ func maximin(a [][]float64) []float64 {
 	return weights
 }
 
+// tiny is the size below which an entry of the tableau is rounding error.
 const tiny = 1e-9
 
 // tableau has the bounds in its last column and the objective in its last row.
@@ -55,6 +59,7 @@ type tableau struct {
 	basic, free []int
 }
 
+// entering returns the column of the steepest edge, or -1 at the optimum.
 func (t *tableau) entering() int {
 	m := len(t.free)
 	norms := make([]float64, m)
@@ -72,6 +77,7 @@ func (t *tableau) entering() int {
 	return best
 }
 
+// leaving returns the row that the ratio test picks, or -1 if none bounds the column.
 func (t *tableau) leaving(column int) int {
 	best, least := -1, math.Inf(1)
 	for i, row := range t.rows[:len(t.basic)] {

@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	// maxElements bounds the side of the matrix. It was chosen by hand.
 	maxElements = 2000
 	// maxSteps bounds the arcs visited for one matrix: about a minute's work.
 	maxSteps = 1.5e10
@@ -26,10 +27,12 @@ type element struct {
 	repeats bool
 }
 
+// neither is no node and no edge, not even the -1 of an arc at the entry.
 const neither = -2
 
 var anyPath = element{node: neither, edge: neither}
 
+// has reports whether an arc enters the node, or takes the edge. For anyPath, all do.
 func (e element) has(a arc) bool {
 	return a.node == e.node || a.edge == e.edge || e.node == e.edge
 }
@@ -47,6 +50,7 @@ func (t *trellis) overlaps(elements []element) ([][]float64, error) {
 	arcs := float64(len(t.arcs))
 	tooMuch := fmt.Errorf("%s are too many to weigh on paths this long; lower --max-length, name fewer with --element, or use --cover paths",
 		wording.Counted(len(elements), "element"))
+	// A step on exact counts costs far more than one on chances, and more with each word.
 	if len(elements) > maxElements || m*arcs*float64(60+2*len(t.onward[0].Bits())) > maxSteps {
 		return nil, tooMuch
 	}
@@ -74,6 +78,7 @@ func (t *trellis) overlaps(elements []element) ([][]float64, error) {
 			}
 		}
 	}
+	// The rest follow by Bayes' rule: P(j | i) = P(i | j) · paths(j) / paths(i).
 	for i, e := range elements {
 		for j, other := range elements {
 			if !direct(i, j) && matrix[j][i] > 0 {
@@ -112,6 +117,7 @@ type scaled struct {
 	exponent int
 }
 
+// scale keeps the three highest words of a count, which hold more digits than a float64.
 func scale(n *big.Int) (s scaled) {
 	words := n.Bits()
 	s.exponent = max(0, len(words)-3)
@@ -156,6 +162,7 @@ func newChain(t *trellis) *chain {
 	return c
 }
 
+// condition makes the chain that of the paths through an element.
 func (c *chain) condition(e element) {
 	c.counts = c.through(e, c.counts)
 	for v := range c.counts {
@@ -163,7 +170,8 @@ func (c *chain) condition(e element) {
 	}
 	for i, a := range c.arcs {
 		if p := &c.chances[i]; e.has(a) {
-			p.seeking, p.meeting = 0, c.rest[a.to].over(c.sought[a.from])
+			p.seeking = 0
+			p.meeting = c.rest[a.to].over(c.sought[a.from])
 		} else {
 			p.seeking = c.sought[a.to].over(c.sought[a.from])
 			p.meeting = 0
@@ -179,7 +187,8 @@ func (c *chain) reaches(e element) (chance float64) {
 	for i, a := range c.arcs {
 		from := c.mass[a.from]
 		p := &c.chances[i]
-		seeking, met := from.seeking*p.seeking, from.seeking*p.meeting+from.met*p.met
+		seeking := from.seeking * p.seeking
+		met := from.seeking*p.meeting + from.met*p.met
 		if a.node == e.node || a.edge == e.edge {
 			chance += seeking + met
 			continue
@@ -192,7 +201,7 @@ func (c *chain) reaches(e element) (chance float64) {
 
 // visits returns the expected number of visits to each node and edge.
 func (c *chain) visits() (byNode, byEdge map[int32]float64) {
-	c.reaches(element{node: neither, edge: neither})
+	c.reaches(anyPath) // no arc absorbs, so mass is the chance of each vertex
 	byNode = map[int32]float64{}
 	byEdge = map[int32]float64{}
 	for i, a := range c.arcs {

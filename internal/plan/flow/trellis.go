@@ -6,8 +6,11 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
+// The limits keep a trellis within memory. They were chosen by hand.
 const (
 	maxArcs = 2_000_000
 	// maxWords bounds the memory of one table of counts, in machine words.
@@ -17,7 +20,7 @@ const (
 var errTooLarge = errors.New("the paths are too long to count; lower --max-length, or forbid fewer routes with gaps")
 
 // trellis is the graph unrolled in time, so that it has no loop: a vertex is a
-// node, the number of edges that led there, and the watcher's state. The walks
+// node, the number of edges that led there, and the automaton's state. The walks
 // from vertex 0 to a final vertex are exactly the allowed paths.
 type trellis struct {
 	// arcs is sorted by from, and every arc leads to a later vertex. Those that
@@ -34,7 +37,7 @@ type trellis struct {
 type arc struct{ from, to, node, edge int32 }
 
 // unroll builds the trellis, in time linear in its size.
-func unroll(g *Graph, w *watcher, entries, exits []int, maxLength int) (*trellis, error) {
+func unroll(g *Graph, routes *automaton, entries, exits []int, maxLength int) (*trellis, error) {
 	type place struct{ node, state, length int }
 	t := &trellis{final: []bool{false}}
 	out := g.leaving()
@@ -42,11 +45,11 @@ func unroll(g *Graph, w *watcher, entries, exits []int, maxLength int) (*trellis
 	places := []place{{length: -1}}
 	ids := map[place]int32{}
 	enter := func(from, node, edge int) {
-		p := place{node, w.next(places[from].state, node), places[from].length + 1}
+		p := place{node, routes.next(places[from].state, node), places[from].length + 1}
 		if p.state == forbidden || distance[node] > maxLength-p.length {
 			return
 		}
-		if ids[p] == 0 {
+		if ids[p] == 0 { // no arc enters vertex 0, so the place is new
 			ids[p] = int32(len(places))
 			places = append(places, p)
 			t.final = append(t.final, distance[node] == 0)
@@ -60,7 +63,7 @@ func unroll(g *Graph, w *watcher, entries, exits []int, maxLength int) (*trellis
 		for _, e := range out[places[v].node] {
 			enter(v, g.Edges[e].To, e)
 		}
-		if len(t.arcs) > maxArcs || len(w.states) > maxArcs/20 {
+		if len(t.arcs) > maxArcs || len(routes.states) > maxArcs/20 {
 			return nil, errTooLarge
 		}
 	}
@@ -74,16 +77,13 @@ func distancesTo(g *Graph, exits []int) []int {
 	for _, e := range g.Edges {
 		into[e.To] = append(into[e.To], e.From)
 	}
-	queue := slices.Clone(exits)
-	for _, v := range queue {
+	for _, v := range exits {
 		distance[v] = 0
 	}
-	for i := 0; i < len(queue); i++ {
-		for _, from := range into[queue[i]] {
-			if distance[from] == math.MaxInt {
-				distance[from] = distance[queue[i]] + 1
-				queue = append(queue, from)
-			}
+	nearestFirst, _ := admg.Reach(len(g.Nodes), exits, func(v int) []int { return into[v] })
+	for _, v := range nearestFirst {
+		for _, from := range into[v] {
+			distance[from] = min(distance[from], distance[v]+1)
 		}
 	}
 	return distance
@@ -91,7 +91,7 @@ func distancesTo(g *Graph, exits []int) []int {
 
 // count fills in the counts, and drops the arcs that lie on no path.
 func (t *trellis) count() error {
-	n, words := len(t.final), 0
+	n := len(t.final)
 	t.onward = make([]big.Int, n)
 	t.before = make([]big.Int, n)
 	t.first = make([]int32, n+1)
@@ -100,8 +100,10 @@ func (t *trellis) count() error {
 			t.onward[v].SetInt64(1)
 		}
 	}
+	words := 0
 	for _, a := range slices.Backward(t.arcs) {
-		words += len(t.onward[a.from].Add(&t.onward[a.from], &t.onward[a.to]).Bits())
+		t.onward[a.from].Add(&t.onward[a.from], &t.onward[a.to])
+		words += len(t.onward[a.from].Bits())
 		if words > maxWords {
 			return errTooLarge
 		}
@@ -140,9 +142,13 @@ func (t *trellis) through(e element, counts []big.Int) []big.Int {
 
 // path returns the arcs of the path with a given rank among those through an
 // element, whose counts are given. It uses up rank, which must be below counts[0].
+//
+// This is unranking: at each vertex, the walk that ends there comes first, and then those
+// by each arc. Until the element is met, only the walks that will meet it count.
 func (t *trellis) path(rank *big.Int, e element, counts []big.Int) (path []arc) {
 	one := big.NewInt(1)
-	for v, met := int32(0), false; ; v = path[len(path)-1].to {
+	met := false
+	for v := int32(0); ; v = path[len(path)-1].to {
 		if met && t.final[v] {
 			if rank.Sign() == 0 {
 				return path
@@ -155,7 +161,8 @@ func (t *trellis) path(rank *big.Int, e element, counts []big.Int) (path []arc) 
 				rest = &t.onward[a.to]
 			}
 			if rank.Cmp(rest) < 0 {
-				path, met = append(path, a), met || e.has(a)
+				path = append(path, a)
+				met = met || e.has(a)
 				break
 			}
 			rank.Sub(rank, rest)

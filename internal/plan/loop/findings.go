@@ -51,7 +51,9 @@ func (f *Findings) Leads() (all, tied []string) {
 		checked := scope{others: inv.unchecked}
 		for _, known := range inv.faults {
 			for _, lit := range f.loop.unconfirmed(known.likely) {
-				needs := func(other literal) bool { return d.implies(other, lit, checked) && !d.implies(lit, other, checked) }
+				needs := func(other literal) bool {
+					return d.implies(other, lit, checked) && !d.implies(lit, other, checked)
+				}
 				if slices.ContainsFunc(known.when, needs) {
 					continue // it is there only because another part, or the check, needs it
 				}

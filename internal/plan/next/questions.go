@@ -151,11 +151,13 @@ func (p *planner) aboutConstant(constant []string) (questions []question) {
 	from := prefer(p.examples, func(e example) bool {
 		return slices.ContainsFunc(invariants, func(name string) bool { return p.logged(e, name) == logs.Violated })
 	})
+	size := 1
 	if len(constant) > few {
-		return []question{p.switching(constant, from, true, "vary "+wording.List(constant, "and", 2)+", which never varied")}
+		size = len(constant)
 	}
-	for _, name := range constant {
-		questions = append(questions, p.switching([]string{name}, from, true, "vary "+name+", which never varied"))
+	for group := range slices.Chunk(constant, size) {
+		reason := "vary " + wording.List(group, "and", 2) + ", which never varied"
+		questions = append(questions, p.switching(group, from, true, reason))
 	}
 	return questions
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // greedyCases is how many cases are placed one by one. After the round in which
-// the last of them falls, the others follow by total coverage.
+// the last of them falls, the others follow by total coverage. It was chosen by hand.
 const greedyCases = 2000
 
 // coverage returns, for each row, the set of the components that it runs. Each
@@ -19,6 +19,7 @@ func coverage(t *logs.Table) []big.Int {
 	items := map[[2]string]int{}
 	for _, name := range t.Names(logs.Component) {
 		column := t.Column(name)
+		// of holds the items of each state.
 		of := make([][]int, len(column.States()))
 		for i, state := range column.States() {
 			for _, part := range parts(state) {
@@ -53,7 +54,8 @@ func size(set *big.Int) (n int) {
 
 // byAdditional takes the case that adds most to what is covered, again and again.
 // When none adds anything, a new round starts with nothing covered. A case's gain
-// only falls within a round, so one whose last gain cannot win is not looked at.
+// only falls within a round, so one whose last gain cannot win is not looked at
+// (the lazy greedy method). At worst, each place costs a pass over the cases.
 func byAdditional(t *logs.Table) (places []Place) {
 	sets := coverage(t)
 	left := byTotal(t)

@@ -59,6 +59,7 @@ func Order(t *logs.Table, order string, analyse func() (*rca.Result, error)) ([]
 	return byUncertainty(t, result), nil
 }
 
+// ranked returns the rows by falling score.
 func ranked(rows int, score func(row int) float64, reason func(float64) string) []Place {
 	places := make([]Place, rows)
 	for row := range places {
@@ -86,6 +87,7 @@ func tally(t *logs.Table, counts func(state string) bool) []float64 {
 	return sums
 }
 
+// components returns a reason that puts a count of components in a format.
 func components(format string) func(float64) string {
 	return func(n float64) string { return fmt.Sprintf(format, wording.Counted(int(n), "component")) }
 }
@@ -95,9 +97,12 @@ func byTotal(t *logs.Table) []Place {
 	return ranked(t.Rows(), func(row int) float64 { return ran[row] }, components("runs %s"))
 }
 
+// byDifference counts the components that a case's executions ran in different states,
+// or that only some of them ran.
 func byDifference(t *logs.Table) ([]Place, error) {
 	sets := tally(t, func(state string) bool { return len(parts(state)) > 1 })
-	places := ranked(t.Rows(), func(row int) float64 { return sets[row] + float64(t.Uneven(row)) }, components("its executions differ in %s"))
+	differing := func(row int) float64 { return sets[row] + float64(t.Uneven(row)) }
+	places := ranked(t.Rows(), differing, components("its executions differ in %s"))
 	if places[0].Score == 0 {
 		return nil, errors.New(`no case's executions differ in a component: log each component's "execution" in event lines, or choose another order`)
 	}
@@ -112,34 +117,29 @@ func parts(state string) []string {
 	return []string{state}
 }
 
-// risks returns the model's chance of a violation for each invariant that a row checks.
-func risks(t *logs.Table, r *rca.Result, row int) (chances []float64) {
-	for _, inv := range r.Invariants {
-		if t.Column(inv.Name).State(row) != logs.NotLogged {
-			chances = append(chances, r.Risk(inv.Name, row))
+// byVerdicts scores 1 − Π f(p) over the invariants that a row checks, where p is the
+// model's chance of a violation. So it takes the invariants to be independent.
+func byVerdicts(t *logs.Table, r *rca.Result, f func(p float64) float64, reason func(float64) string) []Place {
+	return ranked(t.Rows(), func(row int) float64 {
+		product := 1.0
+		for _, inv := range r.Invariants {
+			if t.Column(inv.Name).State(row) != logs.NotLogged {
+				product *= f(r.Risk(inv.Name, row))
+			}
 		}
-	}
-	return chances
+		return 1 - product
+	}, reason)
 }
 
+// byRisk scores the chance that a row violates any invariant.
 func byRisk(t *logs.Table, r *rca.Result) []Place {
-	return ranked(t.Rows(), func(row int) float64 {
-		holds := 1.0
-		for _, p := range risks(t, r, row) {
-			holds *= 1 - p
-		}
-		return 1 - holds
-	}, func(risk float64) string { return wording.Percent(risk, 0) + " chance of a violation" })
+	return byVerdicts(t, r, func(p float64) float64 { return 1 - p },
+		func(risk float64) string { return wording.Percent(risk, 0) + " chance of a violation" })
 }
 
-// byUncertainty scores 1 − Σp² over the joint verdict of a row's invariants, taken
-// to be independent: the Gini impurity of Feng and others' DeepGini.
+// byUncertainty scores 1 − Σp² over the joint verdict of a row's invariants: the Gini
+// impurity of Feng and others' DeepGini.
 func byUncertainty(t *logs.Table, r *rca.Result) []Place {
-	return ranked(t.Rows(), func(row int) float64 {
-		squares := 1.0
-		for _, p := range risks(t, r, row) {
-			squares *= p*p + (1-p)*(1-p)
-		}
-		return 1 - squares
-	}, func(gini float64) string { return fmt.Sprintf("uncertainty %.2f", gini) })
+	return byVerdicts(t, r, func(p float64) float64 { return p*p + (1-p)*(1-p) },
+		func(gini float64) string { return fmt.Sprintf("uncertainty %.2f", gini) })
 }

@@ -22,7 +22,8 @@ func layOut(planned *plan.Plan, heading string, sentences ...string) *page.Page 
 		p.Sentence(s)
 	}
 	t := page.Table{Columns: []page.Column{
-		page.Right(""), page.Left("case"), page.Left("path"), page.Left("runs"), page.Left("factors"), page.Left("reason"),
+		page.Right(""), page.Left("case"), page.Left("path"),
+		page.Left("runs"), page.Left("factors"), page.Left("reason"),
 	}}
 	for i, c := range planned.Cases[:min(len(planned.Cases), shownCases)] {
 		if c.Path != nil {

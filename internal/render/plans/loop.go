@@ -98,7 +98,8 @@ func addInvariant(p *page.Page, r *decide.Report, inv loop.Invariant) {
 		p.Heading(fmt.Sprintf("%s: %s so far", inv.Name, wording.Counted(inv.Violations, "violation")))
 	}
 	suspects := page.Table{Columns: []page.Column{
-		page.Left("component"), page.Right("share"), page.Right("interval"), page.Left("baseline"), page.Left("evidence"),
+		page.Left("component"), page.Right("share"), page.Right("interval"),
+		page.Left("baseline"), page.Left("evidence"),
 	}}
 	for _, s := range inv.Suspects {
 		interval := fmt.Sprintf("%.0f–%.0f%%", 100*s.Interval[0], 100*s.Interval[1])

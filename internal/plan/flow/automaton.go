@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,10 +18,10 @@ type step struct {
 	first, last, afterGap bool
 }
 
-// watcher is a deterministic automaton that reads the nodes of a path and
-// notices a forbidden route in it. A state is the set of the steps that could come
+// automaton is deterministic. It reads the nodes of a path, and accepts once they
+// hold a forbidden route. A state is the set of the steps that could come
 // next; states are made as they are needed (the subset construction).
-type watcher struct {
+type automaton struct {
 	steps  []step
 	states [][]int
 	ids    map[string]int
@@ -30,8 +31,8 @@ type watcher struct {
 // forbidden is the state of a path that has taken a forbidden route.
 const forbidden = -1
 
-func newWatcher(g *Graph, routes []string) (*watcher, error) {
-	w := &watcher{states: [][]int{nil}, ids: map[string]int{"[]": 0}, moves: map[[2]int]int{}}
+func newAutomaton(g *Graph, routes []string) (*automaton, error) {
+	a := &automaton{states: [][]int{nil}, ids: map[string]int{"[]": 0}, moves: map[[2]int]int{}}
 	edges := map[[2]int]bool{}
 	for _, e := range g.Edges {
 		edges[[2]int{e.From, e.To}] = true
@@ -41,9 +42,9 @@ func newWatcher(g *Graph, routes []string) (*watcher, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--forbid %q: %w", route, err)
 		}
-		w.steps = append(w.steps, steps...)
+		a.steps = append(a.steps, steps...)
 	}
-	return w, nil
+	return a, nil
 }
 
 // parseRoute reads "a -> b -> ... -> c".
@@ -67,33 +68,35 @@ func parseRoute(g *Graph, edges map[[2]int]bool, route string) (steps []step, _ 
 		afterGap = false
 	}
 	if steps == nil {
-		return nil, fmt.Errorf("it names no node; write a route as a -> b, or a -> ... -> b")
+		return nil, errors.New("it names no node; write a route as a -> b, or a -> ... -> b")
 	}
 	steps[len(steps)-1].last = true
 	return steps, nil
 }
 
 // next returns the state after a node. The state before any node is 0.
-func (w *watcher) next(state, node int) int {
-	if len(w.steps) == 0 {
+func (a *automaton) next(state, node int) int {
+	if len(a.steps) == 0 {
 		return 0
 	}
-	to, known := w.moves[[2]int{state, node}]
+	to, known := a.moves[[2]int{state, node}]
 	if !known {
-		to = w.advance(w.states[state], node)
-		w.moves[[2]int{state, node}] = to
+		to = a.advance(a.states[state], node)
+		a.moves[[2]int{state, node}] = to
 	}
 	return to
 }
 
-func (w *watcher) advance(expected []int, node int) int {
+// advance returns the state after a node, given the steps that were expected. The first
+// step of a route always is, since a route may begin anywhere in a path.
+func (a *automaton) advance(expected []int, node int) int {
 	var next []int
-	for i, s := range w.steps {
+	for i, s := range a.steps {
 		if _, due := slices.BinarySearch(expected, i); !due && !s.first {
 			continue
 		}
 		if s.afterGap && !s.first {
-			next = append(next, i)
+			next = append(next, i) // the gap may go on
 		}
 		if s.node == node {
 			if s.last {
@@ -104,9 +107,9 @@ func (w *watcher) advance(expected []int, node int) int {
 	}
 	next = slices.Compact(next)
 	key := fmt.Sprint(next)
-	if _, known := w.ids[key]; !known {
-		w.ids[key] = len(w.states)
-		w.states = append(w.states, next)
+	if _, known := a.ids[key]; !known {
+		a.ids[key] = len(a.states)
+		a.states = append(a.states, next)
 	}
-	return w.ids[key]
+	return a.ids[key]
 }
