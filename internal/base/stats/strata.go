@@ -29,7 +29,13 @@ func (s Stratum) Surplus() float64 { return s.XY - s.X*s.Y/s.N }
 // Variance is that of Surplus over the same pairings. In a 2×2 table, it is the
 // hypergeometric variance. It needs more than one case.
 func (s Stratum) Variance() float64 {
-	return (s.N*s.XX - s.X*s.X) * (s.N*s.YY - s.Y*s.Y) / (s.N * s.N * (s.N - 1))
+	scale := s.N * s.N * (s.N - 1)
+	if s.XX == s.X && s.YY == s.Y {
+		// The same value for a 2×2 table, with no difference of large squares. The order
+		// of the factors decides the last digit of the p-values that `check` prints.
+		return s.X * s.Y * (s.N - s.X) * (s.N - s.Y) / scale
+	}
+	return (s.N*s.XX - s.X*s.X) * (s.N*s.YY - s.Y*s.Y) / scale
 }
 
 // GTest tests the independence of a 2×2 table's two properties.
