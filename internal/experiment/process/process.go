@@ -30,8 +30,6 @@ type Crash struct {
 	// Stderr holds the start and the end of what the command printed there.
 	Stderr   string `json:"stderr,omitempty"`
 	TimedOut bool   `json:"timed_out,omitempty"`
-	// Code is the exit code, or -1 if the command did not exit by itself.
-	Code int `json:"-"`
 }
 
 func (c *Crash) Error() string {
@@ -93,19 +91,17 @@ func (s *Supervisor) Run(ctx context.Context, args []string, stdin []byte, timeo
 	err = cmd.Wait()
 	release()
 
-	crash := &Crash{Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
+	crash := &Crash{Stderr: stderr.String()}
 	switch cause := context.Cause(limited); {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(cause, errTooMuchOutput):
 		crash.Reason = cause.Error()
-		crash.Code = -1
 	case cmd.ProcessState != nil && cmd.ProcessState.Success():
 		return stdout.data, nil
 	case cause != nil:
 		crash.Reason = fmt.Sprintf("timed out after %v", timeout)
 		crash.TimedOut = true
-		crash.Code = -1
 	default:
 		crash.Reason = err.Error()
 	}
