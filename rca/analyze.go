@@ -10,22 +10,19 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/warning"
-	study "github.com/mtcause/mtcause/internal/engine/evidence"
-	system "github.com/mtcause/mtcause/internal/engine/structure"
+	"github.com/mtcause/mtcause/internal/engine"
 	"github.com/mtcause/mtcause/logs"
 )
 
 // An analysis is what a Result was made from.
 type analysis struct {
 	table *logs.Table
-	// system is the log's own. An invariant that belongs to a component is
-	// studied on another, in which its violations are no failures.
-	system   *system.System
-	studies  []*study.Study
+	// invariants has an entry for each of the Result's.
+	invariants []*engine.Invariant
+	// warnings holds the Result's, with their subjects.
 	warnings warning.List
 }
 
@@ -35,70 +32,56 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) 
 	if err := t.Ready(); err != nil {
 		return nil, err
 	}
-	order, notes, err := system.NewOrder(t, opts.Graph)
-	if err != nil {
-		return nil, err
+	options := engine.Options{Graph: opts.Graph, Baselines: opts.Baselines, Progress: opts.Progress}
+	for _, o := range opts.Owned {
+		options.Owned = append(options.Owned, engine.Ownership(o))
 	}
-	names := t.Names(logs.Invariant)
-	views, err := newViews(ctx, t, order, names, opts)
+	found, err := engine.Analyze(ctx, t, options)
 	if err != nil {
 		return nil, err
 	}
 
-	a := &analysis{table: t, system: views[0].System, studies: make([]*study.Study, len(names))}
-	r := &Result{Version: 1, Cases: t.Cases(), Verdicts: t.Verdicts(), Invariants: make([]Invariant, len(names)), analysis: a}
-	doubts := make([]warning.List, len(names))
-	var progress sync.Mutex
-	done := 0
-	parallel.For(len(names), func(i int) {
-		if ctx.Err() != nil {
-			return
-		}
-		view := views[i]
-		s := study.New(ctx, view.System, names[i], view.Verdicts(t.Column(names[i])), view.givens(names[i], opts.Owned))
-		if ctx.Err() != nil {
-			return
-		}
-		a.studies[i] = s
-		steps := []func(){func() { r.Invariants[i] = a.describe(s) }, func() { doubts[i] = selfChecks(s) }}
-		parallel.For(len(steps), func(step int) { steps[step]() })
-		progress.Lock()
-		defer progress.Unlock()
-		if done++; opts.Progress != nil {
-			opts.Progress(done, len(names))
-		}
-	})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	a := &analysis{table: t, invariants: found.Invariants, warnings: warningsOf(t, found)}
+	r := &Result{
+		Version: 1, Cases: t.Cases(), Verdicts: t.Verdicts(), Graph: found.Graph, analysis: a,
+		Ranking:    make([]Overall, len(found.Overall)),
+		Invariants: make([]Invariant, len(found.Invariants)),
+		Warnings:   make([]Warning, len(a.warnings)),
 	}
-
-	r.Graph = a.graph()
-	for i, s := range a.studies {
-		doubts[i] = append(doubts[i], crossCheck(ctx, s, r.Graph, &r.Invariants[i])...)
+	for i, o := range found.Overall {
+		r.Ranking[i] = describeOverall(o)
 	}
-	var worsened warning.List
-	r.Ranking, worsened = a.overall(r.Invariants)
-	a.warnings = slices.Concat(a.logWarnings(r, notes), slices.Concat(doubts...), worsened)
-	r.Warnings = make([]Warning, len(a.warnings))
+	parallel.For(len(r.Invariants), func(i int) { r.Invariants[i] = describe(t, found.Invariants[i]) })
 	for i, w := range a.warnings {
 		r.Warnings[i] = Warning{w.Code, w.Message}
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
 	}
 	return r, nil
 }
 
-// study returns the study of an invariant, or nil.
-func (r *Result) study(invariant string) *study.Study {
+// invariant returns what the engine found about an invariant, or nil.
+func (r *Result) invariant(name string) *engine.Invariant {
 	if r.analysis == nil {
 		return nil
 	}
-	i, ok := slices.BinarySearchFunc(r.analysis.studies, invariant, func(s *study.Study, name string) int { return strings.Compare(s.Name, name) })
+	all := r.analysis.invariants
+	i, ok := slices.BinarySearchFunc(all, name, func(inv *engine.Invariant, name string) int {
+		return strings.Compare(inv.Stages.Verdicts.Invariant, name)
+	})
 	if !ok {
 		return nil
 	}
-	return r.analysis.studies[i]
+	return all[i]
+}
+
+// Risk returns the fitted chance that a row of the analysed table violates an
+// invariant. It is 0 for an unknown invariant.
+func (r *Result) Risk(invariant string, row int) float64 {
+	inv := r.invariant(invariant)
+	if inv == nil {
+		return 0
+	}
+	frame := inv.Stages.Frame
+	return inv.Stages.Mechanism.Fit.Risk(frame.Data.State(int(frame.RowOf[row])))
 }
 
 // Subjects returns what one of the result's warnings is about: the invariant whose
@@ -114,14 +97,4 @@ func (r *Result) Subjects(w Warning) (invariant string, names []string) {
 		}
 	}
 	return "", nil
-}
-
-// Risk returns the fitted chance that a row of the analysed table violates an
-// invariant. It is 0 for an unknown invariant.
-func (r *Result) Risk(invariant string, row int) float64 {
-	s := r.study(invariant)
-	if s == nil {
-		return 0
-	}
-	return s.Fit.Risk(s.Data.State(int(s.RowOf[row])))
 }

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+
+	"github.com/mtcause/mtcause/internal/base/ranges"
 )
 
 // Clause is what a condition asks of one variable: one of States or, when
@@ -40,7 +40,8 @@ func (c *Clause) UnmarshalJSON(data []byte) error {
 	}
 	var r jsonRange
 	err := json.Unmarshal(data, &r)
-	c.Above, c.AtMost = r.Above, r.AtMost
+	c.Above = r.Above
+	c.AtMost = r.AtMost
 	return err
 }
 
@@ -49,21 +50,7 @@ func (c Clause) String() string {
 	if c.States != nil {
 		return strings.Join(c.States, " or ")
 	}
-	var parts []string
-	if c.Above != nil {
-		parts = append(parts, c.bound("above ", "after ", *c.Above))
-	}
-	if c.AtMost != nil {
-		parts = append(parts, c.bound("at most ", "up to ", *c.AtMost))
-	}
-	return strings.Join(parts, " and ")
-}
-
-func (c Clause) bound(number, instant string, x float64) string {
-	if c.clock {
-		return instant + time.Unix(int64(x), 0).UTC().Format(time.RFC3339)
-	}
-	return number + strconv.FormatFloat(x, 'f', -1, 64)
+	return ranges.Range{Above: c.Above, AtMost: c.AtMost, Time: c.clock}.String()
 }
 
 // String gives the condition in words: "cartoon is ok and width is above 256".

@@ -2,15 +2,13 @@ package rca
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
+	"github.com/mtcause/mtcause/internal/engine"
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
-
-	frame "github.com/mtcause/mtcause/internal/engine/cases"
-
-	study "github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -21,36 +19,43 @@ const (
 	maxNamedTwins = 3
 )
 
-// conditions describes those of a fit's conditions that keep accepts, the one
-// that explains most first. The examples are violations of the invariant, if any.
-func (a *analysis) conditions(s *study.Study, fit *noisyor.Fit, keep func(k int) bool, invariant *logs.Column) []Condition {
+// conditions describes those of a fit's conditions that keep accepts, the one that explains
+// most first. If examples is not nil, it names some cases among the rows that meet each.
+func conditions(
+	frame *cases.Frame, fit *noisyor.Fit, keep func(k int) bool, examples func(rows []int32) []string,
+) []Condition {
 	type weighed struct {
-		Condition
+		described Condition
 		literals  coded.Condition
+		// explained is its part of its rows' events, in proportion to its hazard.
 		explained float64
 	}
 	var all []weighed
 	hazards := fit.Cells.Hazards(fit.Hazards)
-	for k := range fit.Conditions {
-		if !keep(k) {
+	for k, whole := range fit.Conditions {
+		if !keep(k) || ofInputs(frame, whole) {
 			continue
 		}
-		for _, c := range splitChoices(s, fit.Conditions[k]) {
-			w := weighed{Condition: condition(s, c, fit.Hazards[k]), literals: c}
-			rows := s.Data.Meeting(fit.Met(k), c)
+		for _, c := range splitChoices(frame, whole) {
+			w := weighed{described: condition(frame, c, fit.Hazards[k]), literals: c}
+			rows := frame.Data.Meeting(fit.Met(k), c)
 			for _, row := range rows {
 				events, quiet := fit.Counts(row)
-				w.Cases, w.Violations = w.Cases+int64(events+quiet), w.Violations+int64(events)
+				w.described.Cases += int64(events + quiet)
+				w.described.Violations += int64(events)
 				w.explained += events * fit.Hazards[k] / hazards[fit.Cells.Of[row]]
 			}
-			if invariant != nil {
-				w.Examples = a.examples(s, rows, invariant)
+			if examples != nil {
+				w.described.Examples = examples(rows)
 			}
+
 			// Conditions on overlapping sets of options can both hold for one option.
-			if i := slices.IndexFunc(all, func(other weighed) bool { return slices.Equal(other.literals, c) }); i >= 0 {
-				all[i].Probability = round(1 - (1-all[i].Probability)*(1-w.Probability))
+			i := slices.IndexFunc(all, func(other weighed) bool { return slices.Equal(other.literals, c) })
+			if i >= 0 {
+				either := 1 - (1-all[i].described.Probability)*(1-w.described.Probability)
+				all[i].described.Probability = stats.Denoise(either)
 				all[i].explained += w.explained
-			} else if w.Cases > 0 {
+			} else if w.described.Cases > 0 {
 				all = append(all, w)
 			}
 		}
@@ -58,40 +63,46 @@ func (a *analysis) conditions(s *study.Study, fit *noisyor.Fit, keep func(k int)
 	slices.SortStableFunc(all, func(a, b weighed) int { return cmp.Compare(b.explained, a.explained) })
 	out := make([]Condition, len(all))
 	for i, w := range all {
-		out[i] = w.Condition
+		out[i] = w.described
 	}
 	return out
 }
 
 // ofInputs reports whether a condition only says that some inputs are harder.
-func ofInputs(s *study.Study, c coded.Condition) bool {
-	return len(c) > 0 && s.Vars[c[0].Var].InputsOf != ""
+func ofInputs(frame *cases.Frame, c coded.Condition) bool {
+	return len(c) > 0 && frame.Vars[c[0].Var].InputsOf != ""
 }
 
 // examples returns a few violated cases in some rows of the frame. It prefers
 // those that meet the fewest other conditions, and then the lowest ids.
-func (a *analysis) examples(s *study.Study, rows []int32, invariant *logs.Column) []string {
+func examples(t *logs.Table, inv *engine.Invariant, rows []int32) []string {
 	type example struct {
 		conditions int
 		id         string
 	}
 	compare := func(a, b example) int {
-		return cmp.Or(cmp.Compare(a.conditions, b.conditions), cmp.Compare(len(a.id), len(b.id)), strings.Compare(a.id, b.id))
+		return cmp.Or(a.conditions-b.conditions, len(a.id)-len(b.id), strings.Compare(a.id, b.id))
 	}
-	met := make([]uint8, len(s.Rows))
+	frame := inv.Stages.Frame
+	y := inv.Stages.Verdicts
+	cells := inv.Stages.Mechanism.Fit.Cells
+	met := make([]uint8, len(frame.Rows))
 	for _, row := range rows {
-		if s.Violated[row] > 0 {
-			met[row] = uint8(len(s.Fit.Cells.Members[s.Fit.Cells.Of[row]]))
+		if y.Violated[row] > 0 {
+			met[row] = uint8(len(cells.Members[cells.Of[row]]))
 		}
 	}
+
 	var best []example
-	violated := slices.Index(invariant.States(), logs.Violated)
-	for row, into := range s.RowOf {
+	column := t.Column(y.Invariant)
+	violated := slices.Index(column.States(), logs.Violated)
+	for row, into := range frame.RowOf {
 		e := example{conditions: int(met[into])}
-		if e.conditions == 0 || len(best) == maxExamples && e.conditions > best[maxExamples-1].conditions || invariant.State(row) != violated {
+		beaten := len(best) == maxExamples && e.conditions > best[maxExamples-1].conditions
+		if e.conditions == 0 || beaten || column.State(row) != violated {
 			continue
 		}
-		e.id = a.table.CaseID(row)
+		e.id = t.CaseID(row)
 		if i, found := slices.BinarySearchFunc(best, e, compare); e.id != "" && !found && i < maxExamples {
 			best = slices.Insert(best, i, e)
 			best = best[:min(len(best), maxExamples)]
@@ -106,21 +117,19 @@ func (a *analysis) examples(s *study.Study, rows []int32, invariant *logs.Column
 
 // splitChoices rewrites a condition as disjoint ones, each of which names one
 // option of every choice, since the log has a column for each option.
-func splitChoices(s *study.Study, c coded.Condition) []coded.Condition {
+func splitChoices(frame *cases.Frame, c coded.Condition) []coded.Condition {
 	all := []coded.Condition{c}
 	for _, l := range c {
-		owner := s.Vars[l.Var].Owner
-		if owner == nil {
+		variable := &frame.Vars[l.Var]
+		if !variable.Choice() {
 			continue
 		}
-		byOption := map[int]coded.States{}
-		for state := range l.States.All() {
-			byOption[owner[state]] = byOption[owner[state]].Or(coded.Only(state))
-		}
 		var split []coded.Condition
-		for _, option := range slices.Sorted(maps.Keys(byOption)) {
-			for _, part := range all {
-				split = append(split, part.With(coded.Literal{Var: l.Var, States: byOption[option]}))
+		for option := range variable.Options() {
+			if states := variable.OptionStates(option); states.Meets(l.States) {
+				for _, part := range all {
+					split = append(split, part.With(coded.Literal{Var: l.Var, States: states}))
+				}
 			}
 		}
 		all = split
@@ -129,11 +138,12 @@ func splitChoices(s *study.Study, c coded.Condition) []coded.Condition {
 }
 
 // condition names the states of a condition that splitChoices returned.
-func condition(s *study.Study, c coded.Condition, hazard float64) Condition {
-	out := Condition{When: map[string]Clause{}, Probability: round(noisyor.Chance(hazard)), Examples: []string{}}
+func condition(frame *cases.Frame, c coded.Condition, hazard float64) Condition {
+	probability := stats.Denoise(noisyor.Chance(hazard))
+	out := Condition{When: map[string]Clause{}, Probability: probability, Examples: []string{}}
 	for _, l := range c {
-		variable := &s.Vars[l.Var]
-		members := literalMembers(variable, l.States)
+		variable := &frame.Vars[l.Var]
+		members := variable.MembersIn(l.States)
 		if len(members) > maxNamedTwins {
 			members = members[:1]
 		}
@@ -145,23 +155,8 @@ func condition(s *study.Study, c coded.Condition, hazard float64) Condition {
 	return out
 }
 
-// literalMembers returns the members that run in some states of a choice, and
-// all members of any other variable.
-func literalMembers(v *frame.Variable, states coded.States) []frame.Member {
-	if v.Owner == nil {
-		return v.Members
-	}
-	return slices.DeleteFunc(slices.Clone(v.Members), func(m frame.Member) bool {
-		for state := range states.All() {
-			if v.Owner[state] == m.Option {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-func clause(v *frame.Variable, m frame.Member, states coded.States) Clause {
+// clause names some states as a member spells them, or as one range of a number.
+func clause(v *cases.Variable, m cases.Member, states coded.States) Clause {
 	list := slices.Collect(states.All())
 	if v.Cuts == nil || v.Unlogged.Has(list[0]) {
 		var labels []string

@@ -1,8 +1,16 @@
 package rca
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
+	"github.com/mtcause/mtcause/internal/engine"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+	"github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -56,11 +64,85 @@ func (r *Result) Explain(row int) ([]Explanation, error) {
 		return nil, fmt.Errorf("rca: the analysed table has no row %d", row)
 	}
 	explanations := []Explanation{}
-	for i, s := range r.analysis.studies {
-		column := r.analysis.table.Column(s.Name)
+	for i, inv := range r.analysis.invariants {
+		column := r.analysis.table.Column(inv.Stages.Verdicts.Invariant)
 		if state := column.State(row); state >= 0 && column.States()[state] == logs.Violated {
-			explanations = append(explanations, explain(s, &r.Invariants[i], s.RowOf[row]))
+			explanations = append(explanations, explain(inv, r.Invariants[i].Conditions, inv.Stages.Frame.RowOf[row]))
 		}
 	}
 	return explanations, nil
+}
+
+// explain words the trace of a row of the frame, given the invariant's conditions as reported.
+func explain(inv *engine.Invariant, reported []Condition, row int32) Explanation {
+	frame := inv.Stages.Frame
+	fit := inv.Stages.Mechanism.Fit
+	state := frame.Data.State(int(row))
+	trace := inv.Stages.Model.Trace(row)
+	e := Explanation{Invariant: inv.Stages.Verdicts.Invariant, Risk: fit.Risk(state), Origins: []Origin{}}
+	for _, o := range trace.Origins {
+		e.Origins = append(e.Origins, Origin(o))
+	}
+	e.Blame, e.Background = blame(inv, trace.Shares)
+
+	for k, chance := range trace.Chances {
+		if chance == 0 {
+			continue
+		}
+		if ofInputs(frame, fit.Conditions[k]) {
+			k = 0 // a hard input is among the causes that the log does not show
+		}
+		parts := splitChoices(frame, fit.Conditions[k])
+		met := slices.IndexFunc(parts, func(c coded.Condition) bool { return c.Holds(state) })
+		c := condition(frame, parts[met], fit.Hazards[k])
+		if i := slices.IndexFunc(reported, c.sameWhen); i >= 0 {
+			c = reported[i]
+		}
+		if i := slices.IndexFunc(e.Causes, func(other Cause) bool { return c.sameWhen(other.Condition) }); i >= 0 {
+			e.Causes[i].Chance += chance
+		} else {
+			e.Causes = append(e.Causes, Cause{c, chance})
+		}
+	}
+	slices.SortStableFunc(e.Causes, func(a, b Cause) int { return cmp.Compare(b.Chance, a.Chance) })
+	return e
+}
+
+func (c Condition) sameWhen(other Condition) bool { return reflect.DeepEqual(c.When, other.When) }
+
+// blame passes the players' shares of a violation on to the components, and returns the rest.
+func blame(inv *engine.Invariant, shares []float64) (all []Blame, background float64) {
+	background = 1
+	for _, share := range shares {
+		background -= share
+	}
+	background = max(stats.Denoise(background), 0)
+	shareOf := func(f *evidence.Finding) float64 {
+		if f.Player < 0 {
+			return 0
+		}
+		return shares[f.Player]
+	}
+
+	all = []Blame{}
+	for f := range inv.Findings.All() {
+		share := shareOf(f.Source) * f.Portion
+		if f.Source != f {
+			share += shareOf(f) // a stand-in can have a part of its own too
+		}
+		if f.Own > 0 {
+			share += background
+			background = 0
+		}
+		if share > 0 {
+			twins := inv.Stages.Frame.Vars[f.Var].Twins(f.Option)
+			for _, name := range twins {
+				all = append(all, Blame{name, share / float64(len(twins))})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b Blame) int {
+		return cmp.Or(cmp.Compare(b.Share, a.Share), strings.Compare(a.Component, b.Component))
+	})
+	return all, background
 }

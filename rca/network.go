@@ -7,16 +7,11 @@ import (
 
 	"github.com/mtcause/mtcause/bayesnet"
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
-
-	frame "github.com/mtcause/mtcause/internal/engine/cases"
-
-	study "github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
-
-	repair "github.com/mtcause/mtcause/internal/engine/repair/game"
-
-	system "github.com/mtcause/mtcause/internal/engine/structure"
+	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -42,8 +37,8 @@ const (
 // draws, and not what comes from the case, such as whether a first stage runs;
 // observing it changes both.
 func (r *Result) Network(invariant string, about ...string) (*bayesnet.Network, error) {
-	s := r.study(invariant)
-	if s == nil || s.Model == nil {
+	inv := r.invariant(invariant)
+	if inv == nil || inv.Stages.Verdicts.Checked == 0 {
 		var checked []string
 		for _, inv := range r.Invariants {
 			if inv.Checked > 0 {
@@ -52,33 +47,47 @@ func (r *Result) Network(invariant string, about ...string) (*bayesnet.Network, 
 		}
 		return nil, fmt.Errorf("the log checks no invariant %q%s", invariant, suggest.Hint(invariant, checked))
 	}
-	e := &exporter{Study: s, net: bayesnet.New(), groups: make([]frame.Grouping, len(s.Vars))}
-	e.nodes = slices.Clone(s.Model.WithFailures().Nodes)
+
+	in := inv.Stages
+	e := &exporter{
+		frame: in.Frame, components: in.Components, fit: in.Mechanism.Fit, model: in.Model,
+		net: bayesnet.New(), nodes: in.Model.WithFailures().Nodes, groups: make([]cases.Grouping, len(in.Frame.Vars)),
+	}
 	for _, name := range about {
-		if v, ok := s.Find(name); ok {
+		if v, ok := in.Frame.Find(name); ok {
 			e.include(v)
 		}
 	}
-	e.addRoots()
+	e.addCase()
+	for v := range in.Frame.Vars {
+		if e.isRoot(v) {
+			e.addRoot(v)
+		}
+	}
 	for _, node := range e.nodes {
 		if !e.isRoot(node.Var) {
 			e.addMechanism(node)
 		}
 	}
-	e.add(s.Name, []string{logs.Held, logs.Violated}, e.noisyOR(s.Fit.Model))
+	e.add(invariant, []string{logs.Held, logs.Violated}, e.noisyOR(e.fit.Model))
 	return e.net, e.err
 }
 
+// An exporter writes the engine's model as a network of tables and noisy-ORs.
 type exporter struct {
-	*study.Study
+	frame      *cases.Frame
+	components *mechanism.Components
+	fit        *noisyor.Fit
+	model      *repair.Model
+
 	net *bayesnet.Network
 	// nodes holds the model's nodes and those asked about, parents first.
-	nodes []repair.Node
+	nodes []mechanism.Node
 	// groups sorts each variable's states into the network's.
-	groups []frame.Grouping
-	// cases holds a row for each state of the case node.
-	cases []int32
-	err   error
+	groups []cases.Grouping
+	// rows holds a row of the frame for each state of the case node.
+	rows []int32
+	err  error
 }
 
 func (e *exporter) add(name string, states []string, m bayesnet.Mechanism) {
@@ -87,23 +96,15 @@ func (e *exporter) add(name string, states []string, m bayesnet.Mechanism) {
 	}
 }
 
-func (e *exporter) node(v int) *repair.Node {
-	if i := slices.IndexFunc(e.nodes, func(n repair.Node) bool { return n.Var == v }); i >= 0 {
-		return &e.nodes[i]
-	}
-	return nil
-}
+func (e *exporter) node(v int) *mechanism.Node { return mechanism.Find(e.nodes, v) }
 
 // include gives a component a node, after those on which it depends.
 func (e *exporter) include(v int) {
-	if e.Vars[v].Factor || e.node(v) != nil {
+	if e.frame.Vars[v].Factor || e.node(v) != nil {
 		return
 	}
-	node := e.PlainNode(v)
-	if len(e.Parents(v)) > 0 {
-		node = e.Mechanism(v).Node
-	}
-	for _, u := range coded.Variables(system.Conditions(node)) {
+	node := e.components.Node(v)
+	for _, u := range coded.Variables(node.Conditions()) {
 		e.include(u)
 	}
 	e.nodes = append(e.nodes, node)
@@ -111,31 +112,28 @@ func (e *exporter) include(v int) {
 
 func (e *exporter) isRoot(v int) bool {
 	node := e.node(v)
-	return node == nil || node.Needs == nil && node.Rules == nil && node.Causes == nil
+	return node == nil || node.Root()
 }
 
 // group cuts a number wherever a mechanism does, or else into quarters.
-func (e *exporter) group(v int) frame.Grouping {
-	if e.Vars[v].Cuts == nil {
-		g := frame.Grouping{Groups: len(e.Vars[v].Members[0].States)}
-		for state := range g.Groups {
-			g.Of = append(g.Of, state)
-		}
-		return g
+func (e *exporter) group(v int) cases.Grouping {
+	if e.frame.Vars[v].Cuts == nil {
+		return cases.Ungrouped(len(e.frame.Vars[v].Members[0].States))
 	}
-	all := slices.Clone(e.Fit.Conditions)
+	all := slices.Clone(e.fit.Conditions)
 	for _, node := range e.nodes {
-		all = append(all, system.Conditions(node)...)
+		all = append(all, node.Conditions()...)
 	}
 	if !slices.Contains(coded.Variables(all), v) {
-		return e.Group(v, 4)
+		return e.frame.Group(v, 4)
 	}
-	g := frame.Grouping{Of: make([]int, e.Data.Vars[v].States)}
+	g := cases.Grouping{Of: make([]int, e.frame.Data.Vars[v].States)}
 	for state := range g.Of {
-		if state == 0 || e.Vars[v].Unlogged.Has(state) || slices.ContainsFunc(all, func(c coded.Condition) bool {
+		threshold := slices.ContainsFunc(all, func(c coded.Condition) bool {
 			states, _ := c.On(v)
 			return states.Has(state) != states.Has(state-1)
-		}) {
+		})
+		if state == 0 || threshold || e.frame.Vars[v].Unlogged.Has(state) {
 			g.Groups++
 		}
 		g.Of[state] = g.Groups - 1
@@ -144,11 +142,11 @@ func (e *exporter) group(v int) frame.Grouping {
 }
 
 // label names the network's state for a member's state.
-func (e *exporter) label(v int, m frame.Member, state int) string {
-	if e.Vars[v].Cuts == nil {
+func (e *exporter) label(v int, m cases.Member, state int) string {
+	if e.frame.Vars[v].Cuts == nil {
 		return m.States[state]
 	}
-	if label := clause(&e.Vars[v], m, e.groups[v].States(e.groups[v].Of[state])).String(); label != "" {
+	if label := clause(&e.frame.Vars[v], m, e.groups[v].States(e.groups[v].Of[state])).String(); label != "" {
 		return label
 	}
 	return "any"
@@ -156,13 +154,15 @@ func (e *exporter) label(v int, m frame.Member, state int) string {
 
 // addMember adds a member as a table with one row for each distribution over its
 // variable's states.
-func (e *exporter) addMember(v int, m frame.Member, parents []string, rows []map[int]float64) {
+func (e *exporter) addMember(v int, m cases.Member, parents []string, rows []map[int]float64) {
 	var labels []string
 	index := make([]int, len(e.groups[v].Of))
 	for state := range index {
 		label := e.label(v, m, state)
-		if index[state] = slices.Index(labels, label); index[state] < 0 {
-			index[state], labels = len(labels), append(labels, label)
+		index[state] = slices.Index(labels, label)
+		if index[state] < 0 {
+			index[state] = len(labels)
+			labels = append(labels, label)
 		}
 	}
 	table := bayesnet.Table{Parents: parents}
@@ -176,49 +176,58 @@ func (e *exporter) addMember(v int, m frame.Member, parents []string, rows []map
 	e.add(m.Name, labels, table)
 }
 
-// addRoots adds the case node, and the variables that it decides.
-func (e *exporter) addRoots() {
-	tied := func(v int) bool {
-		return len(e.Rows)*len(e.Vars) <= maxCaseCells || e.Vars[v].Factor || e.node(v) != nil || e.Model.Literals(v) != nil
-	}
-	hashes := make([]uint64, len(e.Rows))
-	for v := range e.Vars {
+// tied reports whether a variable's state comes from the case node.
+func (e *exporter) tied(v int) bool {
+	small := len(e.frame.Rows)*len(e.frame.Vars) <= maxCaseCells
+	inModel := e.node(v) != nil || e.model.Literals(v) != nil
+	return small || inModel || e.frame.Vars[v].Factor
+}
+
+// addCase adds the case node, with a state for each combination of the tied variables.
+func (e *exporter) addCase() {
+	hashes := make(coded.Hashes, len(e.frame.Rows))
+	for v := range e.frame.Vars {
 		e.groups[v] = e.group(v)
-		for row := 0; tied(v) && row < len(hashes); row++ {
-			hashes[row] += coded.Hash(v, e.groups[v].Of[e.Code(v, int32(row))])
+		if e.tied(v) {
+			hashes.Add(e.frame.Data.Vars[v].Codes, coded.GroupKeys(v, e.groups[v].Of))
 		}
 	}
-	numbers, distinct := coded.Hashes(hashes).Number()
-	weights, names := make([]float64, len(distinct)), make([]string, len(distinct))
-	e.cases = make([]int32, len(distinct))
+	numbers, distinct := hashes.Number()
+	weights := make([]float64, len(distinct))
+	names := make([]string, len(distinct))
+	e.rows = make([]int32, len(distinct))
 	for row, n := range numbers {
-		weights[n], names[n], e.cases[n] = weights[n]+e.Count[row]/e.Cases, strconv.Itoa(int(n)), int32(row)
+		weights[n] += e.frame.Count[row] / e.frame.Cases
+		names[n] = strconv.Itoa(int(n))
+		e.rows[n] = int32(row)
 	}
 	e.add(caseNode, names, bayesnet.Table{Rows: [][]float64{weights}})
+}
 
-	for v, variable := range e.Vars {
-		parents, rows := []string{caseNode}, []map[int]float64(nil)
-		if !e.isRoot(v) {
-			continue
-		} else if tied(v) {
-			rows = e.logged(v, func(state int) int { return state })
-		} else {
-			parents, rows = nil, []map[int]float64{{}}
-			for state := range e.Data.Vars[v].States {
-				rows[0][state] = e.Total(v, coded.Only(state)) / e.Cases
-			}
+// addRoot adds a variable that no mechanism decides: as the case has it, or else with
+// its marginal distribution.
+func (e *exporter) addRoot(v int) {
+	var parents []string
+	var rows []map[int]float64
+	if e.tied(v) {
+		parents = []string{caseNode}
+		rows = e.logged(v, func(state int) int { return state })
+	} else {
+		rows = []map[int]float64{{}}
+		for state := range e.frame.Seen(v).All() {
+			rows[0][state] = e.frame.Total(v, coded.Only(state)) / e.frame.Cases
 		}
-		for _, m := range variable.Members {
-			e.addMember(v, m, parents, rows)
-		}
+	}
+	for _, m := range e.frame.Vars[v].Members {
+		e.addMember(v, m, parents, rows)
 	}
 }
 
 // logged returns the variable's state in each state of the case node.
 func (e *exporter) logged(v int, change func(state int) int) []map[int]float64 {
-	rows := make([]map[int]float64, len(e.cases))
-	for i, row := range e.cases {
-		rows[i] = map[int]float64{change(e.Code(v, row)): 1}
+	rows := make([]map[int]float64, len(e.rows))
+	for i, row := range e.rows {
+		rows[i] = map[int]float64{change(e.frame.Code(v, row)): 1}
 	}
 	return rows
 }
@@ -233,17 +242,18 @@ func (e *exporter) noisyOR(m noisyor.Model) bayesnet.NoisyOR {
 			out.Leak = noisyor.Chance(m.Hazards[k])
 			continue
 		}
-		for _, c := range splitChoices(e.Study, whole) {
+		for _, c := range splitChoices(e.frame, whole) {
 			when := map[string][]string{}
 			for _, l := range c {
-				member := literalMembers(&e.Vars[l.Var], l.States)[0]
+				member := e.frame.Vars[l.Var].MembersIn(l.States)[0]
 				for state := range l.States.All() {
 					if label := e.label(l.Var, member, state); !slices.Contains(when[member.Name], label) {
 						when[member.Name] = append(when[member.Name], label)
 					}
 				}
 			}
-			out.Conditions = append(out.Conditions, bayesnet.Condition{When: when, Probability: noisyor.Chance(m.Hazards[k])})
+			chance := noisyor.Chance(m.Hazards[k])
+			out.Conditions = append(out.Conditions, bayesnet.Condition{When: when, Probability: chance})
 		}
 	}
 	return out
@@ -251,15 +261,16 @@ func (e *exporter) noisyOR(m noisyor.Model) bayesnet.NoisyOR {
 
 // addHolds adds a node that says whether a condition holds.
 func (e *exporter) addHolds(name string, c coded.Condition) {
-	const always = 1e3
+	const always = 1e3 // a hazard whose chance rounds to 1
 	e.add(name, noYes, e.noisyOR(noisyor.Model{Conditions: []coded.Condition{c}, Hazards: []float64{always}}))
 }
 
 // addMechanism adds a component in steps: its choice, rule by rule, then whether
 // it is enabled, and whether it fails.
-func (e *exporter) addMechanism(node repair.Node) {
-	v, variable := node.Var, &e.Vars[node.Var]
-	step := func(what string) frame.Member {
+func (e *exporter) addMechanism(node mechanism.Node) {
+	v := node.Var
+	variable := &e.frame.Vars[node.Var]
+	step := func(what string) cases.Member {
 		m := variable.Members[0]
 		m.Name = "(" + m.Name + " " + what + ")"
 		return m
@@ -279,33 +290,37 @@ func (e *exporter) addMechanism(node repair.Node) {
 		return state
 	}))
 	for i, rule := range node.Rules {
-		flag, next := step(fmt.Sprint("rule ", i+1)), step(fmt.Sprint("after rule ", i+1))
+		flag := step(fmt.Sprint("rule ", i+1))
+		next := step(fmt.Sprint("after rule ", i+1))
 		chances := map[int]float64{}
 		for state := range rule.Drawn.All() {
-			chances[state] = e.Mechanism(v).Chances[i][state]
+			chances[state] = e.components.Of(v).Chances[i][state]
 		}
 		e.addHolds(flag.Name, rule.When)
 		e.addMember(v, next, []string{last.Name, flag.Name}, after(func(int) map[int]float64 { return chances }))
 		last = next
 	}
-	enabled, fails := step("enabled"), step("fails")
+	enabled := step("enabled")
+	fails := step("fails")
 	e.addHolds(enabled.Name, node.Needs)
 	failure := bayesnet.NoisyOR{}
 	if node.Causes != nil {
-		failure = e.noisyOR(e.Mechanism(v).Failure.Model)
+		failure = e.noisyOR(e.components.Of(v).Failure.Model)
 	}
 	e.add(fails.Name, noYes, failure)
 
+	// The rows run through (enabled, fails) = (no, no), (no, yes), (yes, no), (yes, yes).
 	var rows []map[int]float64
 	for state := range node.Mended {
-		off, failed := state, state
+		off := state
+		failed := state
 		if node.Needs != nil {
 			off = node.Skipped
 		}
 		if node.Causes != nil && node.Runs.Has(state) {
 			failed = node.Failed
 		}
-		rows = append(rows, map[int]float64{off: 1}, map[int]float64{off: 1}, map[int]float64{state: 1}, map[int]float64{failed: 1})
+		rows = append(rows, []map[int]float64{{off: 1}, {off: 1}, {state: 1}, {failed: 1}}...)
 	}
 	for _, m := range variable.Members {
 		e.addMember(v, m, []string{last.Name, enabled.Name, fails.Name}, rows)

@@ -22,3 +22,6 @@ func For(n int, step func(i int)) {
 	work()
 	helpers.Wait()
 }
+
+// Do runs some steps, in no fixed order, and waits.
+func Do(steps ...func()) { For(len(steps), func(i int) { steps[i]() }) }

@@ -74,17 +74,18 @@ type Estimate struct{ Value, StdErr float64 }
 
 // RiskDifference is the Mantel–Haenszel mean, over 2×2 tables, of the rate of y among
 // the cases with x less that among the others. A table weighs X(N − X)/N, which makes
-// its weighted difference its Surplus. The standard error is that under independence.
+// its weighted difference its Surplus, and so gives the standard error under independence.
 // It reports false if no table has cases both with and without x.
 func RiskDifference(tables []Stratum) (Estimate, bool) {
-	weight := 0.0
+	var sum, total float64
 	for _, t := range tables {
-		if t.N > 1 {
-			weight += t.X * (t.N - t.X) / t.N
+		if t.X > 0 && t.X < t.N {
+			weight := t.X * (t.N - t.X) / t.N
+			sum += weight * (t.XY/t.X - (t.Y-t.XY)/(t.N-t.X))
+			total += weight
 		}
 	}
-	score := MantelHaenszel(tables)
-	return Estimate{score.Surplus / weight, math.Sqrt(score.Variance) / weight}, weight > 0
+	return Estimate{sum / total, math.Sqrt(MantelHaenszel(tables).Variance) / total}, total > 0
 }
 
 // EnoughExpected is the number of cases that independence must predict for a

@@ -7,6 +7,8 @@ package warning
 import (
 	"fmt"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
 // Warning is a doubt about the input or the answer.
@@ -68,3 +70,6 @@ func (l List) Find(code string) (Warning, bool) {
 	}
 	return l[i], true
 }
+
+// Names joins subjects for a message, and spells out only the first few.
+func Names(subjects []string) string { return wording.List(subjects, "and", 5) }

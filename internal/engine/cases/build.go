@@ -3,6 +3,7 @@ package cases
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
@@ -42,7 +43,8 @@ func New(t *logs.Table, opts Options) *Frame {
 	}
 	reused := reusesInputs(t)
 	rows := f.collapse(hashRows(t, coders, reused))
-	f.Rows, f.Count = make([]int32, rows), make([]float64, rows)
+	f.Rows = make([]int32, rows)
+	f.Count = make([]float64, rows)
 	for row := range f.Rows {
 		f.Rows[row] = int32(row)
 	}
@@ -56,7 +58,8 @@ func New(t *logs.Table, opts Options) *Frame {
 	columns := make([]column, len(coders))
 	batch := 1 + len(coders)/64
 	parallel.For((len(coders)+batch-1)/batch, func(b int) {
-		buffer, scratch := make([]uint8, chunk), make([]int32, chunk)
+		buffer := make([]uint8, chunk)
+		scratch := make([]int32, chunk)
 		for i := b * batch; i < min((b+1)*batch, len(coders)); i++ {
 			columns[i] = f.gather(coders[i], buffer, scratch)
 		}
@@ -66,27 +69,25 @@ func New(t *logs.Table, opts Options) *Frame {
 			f.Pooled = append(f.Pooled, c.variable.Name())
 		}
 	}
-	if columns = f.mergeChoices(mergeTwins(columns), opts.Downstream); reused {
+	columns = f.mergeChoices(mergeTwins(columns), opts.Downstream)
+	if reused {
 		columns = f.withInputs(columns)
 	}
 	f.finish(columns, opts.Broken)
 	return f
 }
 
-func hashRows(t *logs.Table, coders []coder, withInput bool) []uint64 {
-	hashes := make([]uint64, t.Rows())
+// hashRows gives the table's rows the same hash if they agree on every coder, and
+// with withInput on their input too.
+func hashRows(t *logs.Table, coders []coder, withInput bool) coded.Hashes {
+	hashes := make(coded.Hashes, t.Rows())
 	parallel.For((len(hashes)+chunk-1)/chunk, func(n int) {
 		part := hashes[n*chunk : min((n+1)*chunk, len(hashes))]
-		codes, scratch := make([]uint8, len(part)), make([]int32, len(part))
-		var keys [coded.MaxStates]uint64
+		codes := make([]uint8, len(part))
+		scratch := make([]int32, len(part))
 		for v, c := range coders {
-			for state := range c.variable.Members[0].States {
-				keys[state] = coded.Hash(v, state)
-			}
 			c.fill(codes, n*chunk, scratch)
-			for i, code := range codes {
-				part[i] += keys[code]
-			}
+			part.Add(codes, coded.StateKeys(v, len(c.variable.Members[0].States)))
 		}
 		for i := 0; withInput && i < len(part); i++ {
 			part[i] += coded.Hash(len(coders), t.Input(n*chunk+i))
@@ -97,9 +98,9 @@ func hashRows(t *logs.Table, coders []coder, withInput bool) []uint64 {
 
 // collapse numbers the distinct hashes in rising order, and returns how many
 // there are.
-func (f *Frame) collapse(hashes []uint64) int {
+func (f *Frame) collapse(hashes coded.Hashes) int {
 	var distinct []uint64
-	f.RowOf, distinct = coded.Hashes(hashes).Number()
+	f.RowOf, distinct = hashes.Number()
 	type entry struct {
 		hash   uint64
 		number int32
@@ -138,7 +139,8 @@ func (f *Frame) gather(c coder, buffer []uint8, scratch []int32) column {
 		if total > 0 {
 			gaps = gaps || state != len(used)
 			renumber[state] = uint8(len(used))
-			used, out.totals = append(used, labels[state]), append(out.totals, total)
+			used = append(used, labels[state])
+			out.totals = append(out.totals, total)
 		}
 	}
 	for row := 0; gaps && row < len(out.codes); row++ {
@@ -156,26 +158,35 @@ func (f *Frame) countStates(codes []uint8, states int) []float64 {
 	return totals
 }
 
+// finish makes the columns the frame's variables, and tells the search for conditions
+// which of their states are likely causes.
 func (f *Frame) finish(columns []column, broken map[string][]*logs.Column) {
 	vars := make([]coded.Variable, len(columns))
-	f.Vars = make([]Variable, len(columns))
 	for v, c := range columns {
 		c.classify(c.totals)
-		f.Vars[v], f.totals = c.Variable, append(f.totals, c.totals)
-		vars[v] = coded.Variable{Codes: c.codes, States: len(c.totals), Unlikely: c.Unlogged, Blank: c.Unlogged, Lone: c.InputsOf != ""}
+		f.Vars = append(f.Vars, c.Variable)
+		f.totals = append(f.totals, c.totals)
+		f.crossed = append(f.crossed, sync.OnceValue(func() *Cross { return f.cross(v) }))
+		for _, m := range c.Members {
+			f.index[m.Column] = v
+		}
+
+		vars[v] = coded.Variable{
+			Codes: c.codes, States: len(c.totals),
+			Unlikely: c.Unlogged, Blank: c.Unlogged, Lone: c.InputsOf != "",
+		}
 		if c.Cuts != nil {
 			vars[v].Ordered = len(c.totals) - c.Unlogged.Len()
 		}
 		if !c.Factor {
-			vars[v].Class, vars[v].Unlikely = 1, c.Unlogged.Or(c.Skipped)
+			vars[v].Class = 1
+			vars[v].Unlikely = c.Unlogged.Or(c.Skipped)
 		}
 		// Where a case ends early, an own invariant goes unchecked and so unbroken.
 		// Breaking it must not look like a protection.
-		if broken[c.Name()] != nil && c.Owner == nil && c.Failed.Len() > 0 {
-			vars[v].Mild, vars[v].Severe = c.Running, First(c.Failed)
-		}
-		for _, m := range c.Members {
-			f.index[m.Column] = v
+		if broken[c.Name()] != nil && !c.Choice() && c.Fails() {
+			vars[v].Mild = c.Running
+			vars[v].Severe = c.Failed.First()
 		}
 	}
 	f.Data = coded.NewData(vars, len(f.Count))

@@ -5,12 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/logs"
 )
-
-// Enough is the number of cases that independence must predict before their
-// absence counts as a rule of the system.
-const Enough = 10
 
 // coverBudget bounds the steps of the search for choices.
 const coverBudget = 2e7
@@ -21,9 +18,43 @@ type option struct {
 	ran    []uint64 // the rows in which it ran
 	// unlogged holds the rows that do not log it, and is nil if there are none.
 	unlogged []uint64
-	share    float64
-	taken    bool
+	// share is the part of the cases that log it in which it ran.
+	share float64
+	taken bool
 }
+
+// asOption returns nil unless a column is a component that both runs and is skipped.
+func (f *Frame) asOption(i int, c column) *option {
+	labels := c.Members[0].States
+	skipped := slices.Index(labels, logs.Skipped)
+	unlogged := slices.Index(labels, NotLogged)
+	runs := slices.ContainsFunc(labels, func(label string) bool { return label != logs.Skipped && label != NotLogged })
+	if c.Factor || skipped < 0 || !runs {
+		return nil
+	}
+
+	o := &option{column: i, ran: make([]uint64, (len(f.Rows)+63)/64)}
+	for row, code := range c.codes {
+		// The bit is 1 where the code differs from skipped; this avoids a branch.
+		o.ran[row>>6] |= uint64(min(code^uint8(skipped), 1)) << (row & 63)
+	}
+	logged := f.Cases
+	if unlogged >= 0 {
+		logged -= c.totals[unlogged]
+		o.unlogged = make([]uint64, len(o.ran))
+		for row, code := range c.codes {
+			if int(code) == unlogged {
+				o.unlogged[row>>6] |= 1 << (row & 63)
+				o.ran[row>>6] &^= 1 << (row & 63)
+			}
+		}
+	}
+	o.share = 1 - c.totals[skipped]/logged
+	return o
+}
+
+// has reports whether a row is in a set.
+func has(set []uint64, row int) bool { return set[row>>6]>>(row&63)&1 == 1 }
 
 // mergeChoices makes one variable of components of which exactly one runs in
 // every case, where chance does not explain that. Finding them is an exact
@@ -31,33 +62,17 @@ type option struct {
 func (f *Frame) mergeChoices(columns []column, downstream func(string) bool) []column {
 	s := cover{rows: len(f.Count), budget: coverBudget}
 	for i, c := range columns {
-		labels := c.Members[0].States
-		skipped := slices.Index(labels, logs.Skipped)
-		unlogged := slices.Index(labels, NotLogged)
-		if c.Factor || skipped < 0 || len(labels) < 2 || len(labels) == 2 && unlogged >= 0 {
-			continue
+		if o := f.asOption(i, c); o != nil {
+			s.options = append(s.options, o)
 		}
-		o := &option{column: i, ran: make([]uint64, (s.rows+63)/64), share: 1 - c.totals[skipped]/f.Cases}
-		for row, code := range c.codes {
-			o.ran[row>>6] |= uint64(min(code^uint8(skipped), 1)) << (row & 63)
-		}
-		if unlogged >= 0 {
-			o.unlogged, o.share = make([]uint64, len(o.ran)), 1-c.totals[skipped]/(f.Cases-c.totals[unlogged])
-			for row, code := range c.codes {
-				if int(code) == unlogged {
-					o.unlogged[row>>6] |= 1 << (row & 63)
-					o.ran[row>>6] &^= 1 << (row & 63)
-				}
-			}
-		}
-		s.options = append(s.options, o)
 	}
+
 	gone := make([]bool, len(columns))
 	for _, seed := range s.options {
 		// The options of a choice are all logged or all not, and one of them runs in
 		// the first row that logs them.
 		first := s.firstClear(seed.unlogged)
-		if seed.taken || seed.ran[first>>6]>>(first&63)&1 == 0 {
+		if seed.taken || !has(seed.ran, first) {
 			continue
 		}
 		// Each seed gets a part of the budget, so that one cannot use it all.
@@ -70,13 +85,16 @@ func (f *Frame) mergeChoices(columns []column, downstream func(string) bool) []c
 		slices.SortFunc(chosen, func(a, b *option) int { return a.column - b.column })
 		if slices.ContainsFunc(chosen, func(o *option) bool { return columns[o.column].inherits(downstream) }) {
 			for _, o := range chosen {
-				o.taken, columns[o.column].Exclusive = true, true
+				o.taken = true
+				columns[o.column].Exclusive = true
 			}
 		} else if merged, ok := f.joinOptions(columns, chosen); ok {
 			for _, o := range chosen {
-				o.taken, gone[o.column] = true, true
+				o.taken = true
+				gone[o.column] = true
 			}
-			columns[chosen[0].column], gone[chosen[0].column] = merged, false
+			columns[chosen[0].column] = merged
+			gone[chosen[0].column] = false
 		}
 	}
 	var out []column
@@ -90,9 +108,11 @@ func (f *Frame) mergeChoices(columns []column, downstream func(string) bool) []c
 
 // inherits reports whether a column fails, and comes after another component.
 func (c column) inherits(downstream func(string) bool) bool {
-	return downstream != nil && slices.Contains(c.Members[0].States, logs.Failed) && slices.ContainsFunc(c.Members, func(m Member) bool { return downstream(m.Name) })
+	return downstream != nil && slices.Contains(c.Members[0].States, logs.Failed) &&
+		slices.ContainsFunc(c.Members, func(m Member) bool { return downstream(m.Name) })
 }
 
+// A cover is the search for an exact cover of the rows by options.
 type cover struct {
 	options       []*option
 	rows          int
@@ -108,12 +128,15 @@ func (s *cover) extend(chosen []*option, covered []uint64, candidates []*option)
 	}
 	var free []*option
 	for _, o := range candidates {
-		if s.steps > 0 && !o.taken && s.disjoint(o.ran, covered) && slices.Equal(o.unlogged, chosen[0].unlogged) {
+		if s.steps <= 0 || o.taken {
+			continue
+		}
+		if s.disjoint(o.ran, covered) && slices.Equal(o.unlogged, chosen[0].unlogged) {
 			free = append(free, o)
 		}
 	}
 	for _, o := range free {
-		if o.ran[next>>6]>>(next&63)&1 == 0 || s.steps <= 0 {
+		if !has(o.ran, next) || s.steps <= 0 {
 			continue
 		}
 		if found := s.extend(append(slices.Clip(chosen), o), union(covered, o.ran), free); found != nil {
@@ -141,7 +164,8 @@ func union(a, b []uint64) []uint64 {
 
 func (s *cover) disjoint(a, b []uint64) bool {
 	for w, word := range a {
-		if s.steps--; word&b[w] != 0 {
+		s.steps--
+		if word&b[w] != 0 {
 			return false
 		}
 	}
@@ -149,14 +173,15 @@ func (s *cover) disjoint(a, b []uint64) bool {
 }
 
 // beyondChance reports whether independent components would hardly run one at
-// a time in all cases, though the set was picked among so many.
+// a time in all cases, though the set was picked among so many. With shares p, exactly
+// one runs in a case with chance Π(1 − p) · Σ p/(1 − p).
 func (f *Frame) beyondChance(chosen []*option, among int) bool {
 	none, odds := 1.0, 0.0
 	for _, o := range chosen {
 		none *= 1 - o.share
 		odds += o.share / (1 - o.share)
 	}
-	return -f.Cases*math.Log(none*odds) >= float64(len(chosen)-1)*math.Log(float64(among))+Enough/2
+	return -f.Cases*math.Log(none*odds) >= float64(len(chosen)-1)*math.Log(float64(among))+stats.EnoughExpected/2
 }
 
 // joinOptions builds the variable whose states are those of the option that ran.
@@ -175,7 +200,9 @@ func (f *Frame) joinOptions(columns []column, chosen []*option) (column, bool) {
 					out.codes[row] = uint8(len(source))
 				}
 			}
-			source, out.Owner, out.totals = append(source, state), append(out.Owner, n), append(out.totals, c.totals[state])
+			source = append(source, state)
+			out.OptionOf = append(out.OptionOf, n)
+			out.totals = append(out.totals, c.totals[state])
 		}
 	}
 	working := false
@@ -183,12 +210,15 @@ func (f *Frame) joinOptions(columns []column, chosen []*option) (column, bool) {
 		members := columns[o.column].Members
 		for _, m := range members {
 			labels := make([]string, len(source))
-			for state := range labels {
-				if out.Owner[state] == 0 && columns[chosen[0].column].Members[0].States[source[state]] == NotLogged {
+			for state, ran := range out.OptionOf {
+				switch {
+				case ran == 0 && columns[chosen[0].column].Members[0].States[source[state]] == NotLogged:
 					labels[state] = NotLogged
-				} else if labels[state] = m.States[slices.Index(members[0].States, logs.Skipped)]; out.Owner[state] == n {
+				case ran == n:
 					labels[state] = m.States[source[state]]
 					working = working || labels[state] != logs.Failed
+				default:
+					labels[state] = m.States[slices.Index(members[0].States, logs.Skipped)]
 				}
 			}
 			out.Members = append(out.Members, Member{m.Name, m.Column, labels, n})

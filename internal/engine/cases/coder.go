@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -36,11 +37,14 @@ func nominalCoder(t *logs.Table, c *logs.Column, broken []*logs.Column) coder {
 	pooled := len(labels) < len(c.States())
 	failed := slices.Index(labels, logs.Failed)
 	if failed < 0 && len(broken) > 0 {
-		failed, labels = len(labels), append(labels, logs.Failed)
+		failed = len(labels)
+		labels = append(labels, logs.Failed)
 	}
-	code[0], labels = uint8(len(labels)), append(labels, NotLogged)
+	code[0] = uint8(len(labels))
+	labels = append(labels, NotLogged)
+	member := Member{Name: c.Name(), Column: c.Name(), States: labels}
 	return coder{
-		variable: Variable{Factor: c.Role() == logs.Factor, Members: []Member{{Name: c.Name(), Column: c.Name(), States: labels}}},
+		variable: Variable{Factor: c.Role() == logs.Factor, Members: []Member{member}},
 		pooled:   pooled,
 		fill: func(dst []uint8, from int, scratch []int32) {
 			scratch = scratch[:len(dst)]
@@ -90,7 +94,8 @@ func keepStates(t *logs.Table, c *logs.Column) (labels []string, code []uint8) {
 		}
 	}
 	for i, state := range kept {
-		code[state+1], labels = uint8(i), append(labels, states[state])
+		code[state+1] = uint8(i)
+		labels = append(labels, states[state])
 	}
 	if len(kept) < len(states) {
 		labels = append(labels, otherStates)
@@ -115,8 +120,9 @@ func rangeCoder(t *logs.Table, c *logs.Column, suffix string, value func(row int
 	cuts := quantileCuts(t, value)
 	labels := make([]string, len(cuts)+2)
 	labels[len(cuts)+1] = NotLogged
+	member := Member{Name: c.Name() + suffix, Column: c.Name(), States: labels}
 	return coder{
-		variable: Variable{Factor: true, Cuts: cuts, Clock: c.Clock(), Members: []Member{{Name: c.Name() + suffix, Column: c.Name(), States: labels}}},
+		variable: Variable{Factor: true, Cuts: cuts, Clock: c.Clock(), Members: []Member{member}},
 		fill: func(dst []uint8, from int, _ []int32) {
 			for i := range dst {
 				if x := value(from + i); math.IsNaN(x) {
@@ -133,29 +139,29 @@ func rangeCoder(t *logs.Table, c *logs.Column, suffix string, value func(row int
 // counts. Fewer distinct values each get their own.
 func quantileCuts(t *logs.Table, value func(row int) float64) []float64 {
 	values := make([]float64, 0, t.Rows())
-	extra, cases := map[float64]int64{}, int64(0)
+	extra := map[float64]int64{} // the cases beyond one a row, by value
 	for row := range t.Rows() {
 		if x := value(row); !math.IsNaN(x) {
-			values, cases = append(values, x), cases+t.Count(row)
+			values = append(values, x)
 			if t.Count(row) != 1 {
 				extra[x] += t.Count(row) - 1
 			}
 		}
 	}
 	slices.Sort(values)
-	distinct := 0
+
+	var counts []float64
 	for i, x := range values {
 		if i == 0 || x > values[i-1] {
-			distinct++
+			counts = append(counts, float64(extra[x]))
 		}
+		counts[len(counts)-1]++
 	}
-	cuts, below := []float64{}, int64(0)
-	for i := 1; i < len(values); i++ {
-		if below++; values[i] == values[i-1] {
-			continue
-		}
-		below += extra[values[i-1]]
-		if distinct <= maxKept || float64(below)*maxKept >= float64(len(cuts)+1)*float64(cases) {
+	values = slices.Compact(values)
+
+	cuts := []float64{}
+	for i, bin := range stats.Bins(counts, maxKept, stats.AtQuantiles) {
+		if int(bin) > len(cuts) {
 			cuts = append(cuts, roundest(values[i-1], values[i]))
 		}
 	}

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -26,7 +29,8 @@ func reusesInputs(t *logs.Table) bool {
 
 // numberInputs gives each row its input. A row without one is its own.
 func (f *Frame) numberInputs() {
-	f.Input, f.Inputs = make([]int32, len(f.Count)), len(f.table.Inputs())
+	f.Input = make([]int32, len(f.Count))
+	f.Inputs = len(f.table.Inputs())
 	for row, into := range f.RowOf {
 		f.Input[into] = int32(f.table.Input(row))
 	}
@@ -69,43 +73,49 @@ type spread struct {
 	chi       float64
 }
 
-// spreadOf finds a component's most unevenly spread state. It has no shares if
-// chance explains all, or if the state hardly varies within an input.
+// spreadOf finds a component's most unevenly spread state, given each input's cases.
+// It has no shares if chance explains all, or if the state hardly varies within an input.
 func (f *Frame) spreadOf(c column, cases []float64) spread {
-	const mostStates, beyondChance = 8, 6
-	freedom, in := float64(f.Inputs-1), make([]float64, f.Inputs)
-	best := spread{component: c.Name(), chi: freedom + beyondChance*math.Sqrt(2*freedom) + Enough}
+	const mostStates = 8
+	const beyondChance = 6 // standard deviations of χ², whose variance is twice its freedom
+	freedom := float64(f.Inputs - 1)
+	best := spread{component: c.Name(), chi: freedom + beyondChance*math.Sqrt(2*freedom) + stats.EnoughExpected}
 	if c.Factor || len(c.totals) < 2 || len(c.totals) > mostStates {
 		return best
 	}
-	for state, total := range c.totals {
+	in := make([]float64, f.Inputs)
+	out := make([]float64, f.Inputs)
+	for state, label := range c.Members[0].States {
 		clear(in)
 		for row, code := range c.codes {
 			if int(code) == state {
 				in[f.Input[row]] += f.Count[row]
 			}
 		}
-		p, chi := total/f.Cases, 0.0
-		for input, n := range cases {
-			in[input] /= max(n, 1)
-			chi += n * (in[input] - p) * (in[input] - p) / (p * (1 - p))
-		}
 		// χ² over the cases is the part of the state's variance that lies between inputs.
-		if chi > best.chi*(1+1e-9) && chi < 0.9*f.Cases && c.Members[0].States[state] != NotLogged {
-			best.chi, best.shares = chi, slices.Clone(in)
+		chi := stats.Homogeneity(in, floats.SubTo(out, cases, in)).Statistic
+		if chi > best.chi*(1+1e-9) && chi < 0.9*f.Cases && label != NotLogged {
+			best.chi = chi
+			best.shares = make([]float64, f.Inputs)
+			for input, n := range cases {
+				best.shares[input] = in[input] / max(n, 1)
+			}
 		}
 	}
 	return best
 }
 
+// inputFactor sorts the inputs into classes of equal width by their share.
 func (f *Frame) inputFactor(s spread) column {
 	step := slices.Max(s.shares) / (inputClasses - 1)
 	for input, share := range s.shares {
 		s.shares[input] = math.Ceil(share/step) * step
 	}
-	edges, name := slices.Compact(slices.Sorted(slices.Values(s.shares))), "(inputs of "+s.component+")"
+	edges := slices.Compact(slices.Sorted(slices.Values(s.shares)))
+	name := "(inputs of " + s.component + ")"
 	c := column{codes: make([]uint8, len(f.Count))}
-	c.Variable = Variable{Factor: true, InputsOf: s.component, Cuts: edges[:len(edges)-1], Members: []Member{{Name: name, Column: name, States: make([]string, len(edges))}}}
+	member := Member{Name: name, Column: name, States: make([]string, len(edges))}
+	c.Variable = Variable{Factor: true, InputsOf: s.component, Cuts: edges[:len(edges)-1], Members: []Member{member}}
 	for row, input := range f.Input {
 		state, _ := slices.BinarySearch(edges, s.shares[input])
 		c.codes[row] = uint8(state)

@@ -13,7 +13,8 @@ import (
 // one, with failed matching failed and skipped matching skipped. Those that are
 // never skipped join the others, unless these are skipped in different cases.
 func mergeTwins(columns []column) []column {
-	seed, alike := maphash.MakeSeed(), map[uint64][]int{}
+	seed := maphash.MakeSeed()
+	alike := map[uint64][]int{}
 	var out []column
 	var shape []uint8
 	for _, c := range columns {
@@ -23,14 +24,17 @@ func mergeTwins(columns []column) []column {
 		}
 		shape = c.shape(shape)
 		key := maphash.Bytes(seed, shape)
-		if i := slices.IndexFunc(alike[key], func(twin int) bool { return out[twin].firstSkipped() == c.firstSkipped() }); i >= 0 {
+		i := slices.IndexFunc(alike[key], func(twin int) bool { return out[twin].firstSkipped() == c.firstSkipped() })
+		if i >= 0 {
 			out[alike[key][i]].adopt(c)
 		} else {
-			alike[key], out = append(alike[key], len(out)), append(out, c)
+			alike[key] = append(alike[key], len(out))
+			out = append(out, c)
 		}
 	}
 	for _, group := range alike {
-		if i := slices.IndexFunc(group, func(twin int) bool { return out[twin].firstSkipped() < 0 }); i >= 0 && len(group) == 2 {
+		i := slices.IndexFunc(group, func(twin int) bool { return out[twin].firstSkipped() < 0 })
+		if i >= 0 && len(group) == 2 {
 			out[group[1-i]].adopt(out[group[i]])
 			out[group[i]].Members = nil
 		}
@@ -66,7 +70,8 @@ func (c column) shape(dst []uint8) []uint8 {
 	for state, label := range c.Members[0].States {
 		code[state] = uint8(slices.Index(special, label) + 1)
 	}
-	dst, next := slices.Grow(dst[:0], len(c.codes))[:len(c.codes)], uint8(len(special))
+	dst = slices.Grow(dst[:0], len(c.codes))[:len(c.codes)]
+	next := uint8(len(special))
 	for row, state := range c.codes {
 		if code[state] == 0 {
 			next++

@@ -4,37 +4,95 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/logs"
 )
 
 // Verdicts holds one invariant's counts for each row of a frame.
 type Verdicts struct {
+	Invariant      string
 	Violated, Held []float64
+	// Checked counts the cases with a verdict, and Violations those that violate.
+	Checked, Violations float64
+	// Tally counts both for every state of every variable.
+	Tally *coded.Tally
 	// Degree is nil unless the verdicts are graded. It sums the degrees of each
 	// row's cases, and Squares sums all their squares, in units of MaxDegree.
 	Degree             []float64
 	Squares, MaxDegree float64
+
+	frame *Frame
 }
 
 // Verdicts counts an invariant's verdicts.
-func (f *Frame) Verdicts(c *logs.Column) Verdicts {
-	out := Verdicts{Violated: make([]float64, len(f.Count)), Held: make([]float64, len(f.Count))}
-	violated, states := int32(slices.Index(c.States(), logs.Violated)), make([]int32, chunk)
+func (f *Frame) Verdicts(c *logs.Column) *Verdicts {
+	y := &Verdicts{Invariant: c.Name(), frame: f}
+	y.Violated = make([]float64, len(f.Rows))
+	y.Held = make([]float64, len(f.Rows))
+	violated := int32(slices.Index(c.States(), logs.Violated))
+	states := make([]int32, chunk)
 	for from := 0; from < len(f.RowOf); from += chunk {
 		part := f.RowOf[from:min(from+chunk, len(f.RowOf))]
 		c.Codes(states[:len(part)], from)
 		for i, into := range part {
-			if states[i] >= 0 && states[i] == violated {
-				out.Violated[into] += float64(f.table.Count(from + i))
-			} else if states[i] >= 0 {
-				out.Held[into] += float64(f.table.Count(from + i))
+			switch states[i] {
+			case logs.NotLogged:
+			case violated:
+				y.Violated[into] += float64(f.table.Count(from + i))
+			default:
+				y.Held[into] += float64(f.table.Count(from + i))
 			}
 		}
 	}
+
+	y.Tally = y.Count(f.Rows)
+	y.Checked = y.Tally.Total.Cases
+	y.Violations = y.Tally.Total.Events
 	if c.Graded() {
-		f.sumDegrees(c, int(violated), &out)
+		f.sumDegrees(c, int(violated), y)
 	}
-	return out
+	return y
+}
+
+// Rate returns the observed violation rate.
+func (y *Verdicts) Rate() float64 { return y.Violations / max(y.Checked, 1) }
+
+// Cases returns a row's checked cases.
+func (y *Verdicts) Cases(row int32) float64 { return y.Violated[row] + y.Held[row] }
+
+// Count tallies the checked cases and the violations of some rows.
+func (y *Verdicts) Count(rows []int32) *coded.Tally {
+	t := y.frame.Data.NewTally()
+	for _, row := range rows {
+		if cases := y.Cases(row); cases > 0 {
+			t.Add(row, coded.Sums{Cases: cases, Events: y.Violated[row]})
+		}
+	}
+	t.Close()
+	return t
+}
+
+// In returns the checked cases and the violations in some states of a variable.
+func (y *Verdicts) In(v int, states coded.States) (cases, violations float64) {
+	sums := y.Tally.Over(coded.Literal{Var: v, States: states.And(y.frame.Seen(v))})
+	return sums.Cases, sums.Events
+}
+
+// Varied reports whether the checked cases show two logged states of one option of a
+// variable. To that option, the states of all the others are one: skipped.
+func (y *Verdicts) Varied(v, option int) bool {
+	variable := &y.frame.Vars[v]
+	own, skipped := 0, 0
+	for state, sums := range y.Tally.Of(v) {
+		switch {
+		case sums.Cases <= 0 || variable.Unlogged.Has(state):
+		case variable.Option(state) == option:
+			own++
+		default:
+			skipped = 1
+		}
+	}
+	return own+skipped > 1
 }
 
 // sumDegrees rounds each degree to a multiple of 2⁻²⁴, so that the sums are
@@ -50,12 +108,15 @@ func (f *Frame) sumDegrees(c *logs.Column, violated int, out *Verdicts) {
 	round := func(x float64) float64 { return math.Round(x*(1<<24)) / (1 << 24) }
 	for row, into := range f.RowOf {
 		degree := c.Degree(row)
-		if state := c.State(row); state < 0 || out.MaxDegree == 0 || math.IsNaN(degree) && state != violated {
-			continue
-		} else if math.IsNaN(degree) {
+		state := c.State(row)
+		if math.IsNaN(degree) && state == violated {
 			degree = out.MaxDegree
 		}
-		unit, count := min(max(degree/out.MaxDegree, 0), 1), float64(f.table.Count(row))
+		if state < 0 || out.MaxDegree == 0 || math.IsNaN(degree) {
+			continue
+		}
+		unit := min(max(degree/out.MaxDegree, 0), 1)
+		count := float64(f.table.Count(row))
 		out.Degree[into] += count * round(unit)
 		out.Squares += count * round(unit*unit)
 	}

@@ -1,44 +1,29 @@
-package study
+package evidence
 
-import (
-	"math"
+import "github.com/mtcause/mtcause/internal/base/stats"
 
-	"github.com/mtcause/mtcause/internal/engine/cases/coded"
-)
-
-// Diffuse tests whether violations grow with the number of components that run,
+// diffuse tests whether violations grow with the number of components that run,
 // among those that the model does not name. Many effects that are each too small
-// to show can show together. It returns the z-score of a trend test within the
-// model's cells.
-func (s *Study) Diffuse() float64 {
-	running := make([]float64, len(s.Rows))
-	for v := range s.Vars {
-		if s.Vars[v].Factor || s.Vars[v].Skipped.Len() == 0 || s.Model.Node(v) != nil || !s.MayCause(v, s.Name) || s.Findings[v][0].Doubt != NoDoubt {
+// to show can show together. It returns the z-score of Mantel's test of trend within
+// the model's cells.
+func (a *assessment) diffuse() float64 {
+	f := a.Frame
+	running := make([]float64, len(f.Rows))
+	for v := range f.Vars {
+		switched := !f.Vars[v].Factor && f.Vars[v].Optional()
+		if !switched || a.Model.Node(v) != nil {
 			continue
 		}
-		var ran [coded.MaxStates]float64
-		for state := range s.Ran(v).All() {
-			ran[state] = 1
-		}
-		for row, code := range s.Data.Vars[v].Codes {
-			running[row] += ran[code]
+		if a.Graph.MayCause(v, a.Verdicts.Invariant) && a.findings.ByVariable[v][0].doubt == noDoubt {
+			for _, row := range f.Where(v, f.Vars[v].Ran()) {
+				running[row]++
+			}
 		}
 	}
-	type sums struct{ x, xx, xy float64 }
-	cells := make([]sums, len(s.Fit.Events))
-	for _, row := range s.Fit.Rows {
-		c, x, cases := &cells[s.Fit.Cells.Of[row]], running[row], s.Violated[row]+s.Held[row]
-		c.x, c.xx, c.xy = c.x+cases*x, c.xx+cases*x*x, c.xy+s.Violated[row]*x
+	cells := make([]stats.Stratum, len(a.fit.Cells.Members))
+	for _, row := range a.fit.Rows {
+		cells[a.fit.Cells.Of[row]].Add(a.Verdicts.Violated[row], running[row], 1)
+		cells[a.fit.Cells.Of[row]].Add(a.Verdicts.Held[row], running[row], 0)
 	}
-	var score, variance float64
-	for cell, c := range cells {
-		if events, cases := s.Fit.Events[cell], s.Fit.Events[cell]+s.Fit.Quiet[cell]; cases > 1 {
-			score += c.xy - c.x*events/cases
-			variance += (c.xx - c.x*c.x/cases) * events * (cases - events) / cases / (cases - 1)
-		}
-	}
-	if variance <= 1e-9 {
-		return 0
-	}
-	return score / math.Sqrt(variance)
+	return stats.MantelHaenszel(cells).Z()
 }

@@ -1,12 +1,16 @@
-package study
+package evidence
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
 const (
@@ -16,69 +20,86 @@ const (
 	searchAgainBelow = 50_000
 )
 
-// Holdout is the check of the method on cases that it has not seen.
-type Holdout struct {
-	// Useless is set if its predictions did no better than the overall rate.
-	Useless bool
-	// Off is set if the predictions for some group of cases were clearly wrong.
-	// Predicted and Observed are then the worst group's rates.
-	Off                 bool
-	Predicted, Observed float64
+// A holdout is the check of the method on cases that it has not seen.
+type holdout struct {
+	// useless is set if its predictions did no better than the overall rate.
+	useless bool
+	// off is set if the predictions for some group of cases were clearly wrong.
+	// predicted and observed are then the worst group's rates.
+	off                 bool
+	predicted, observed float64
 }
 
-// Holdout searches again on three quarters of the cases, or of the inputs, and
-// predicts the rest.
-func (s *Study) Holdout() Holdout {
-	train := noisyor.Problem{Data: s.Data, Events: make([]float64, len(s.Rows)), Quiet: make([]float64, len(s.Rows)), Allowed: s.allowed()}
+// trainingCases draws three quarters of the cases, or of the inputs if there are many.
+func (a *assessment) trainingCases() noisyor.Problem {
+	f := a.Frame
 	rng := rand.New(rand.NewPCG(4, 4))
-	keep := make([]bool, s.Inputs)
+	keep := make([]bool, f.Inputs)
 	for input := range keep {
 		keep[input] = rng.Float64() > heldOut
 	}
-	kept := func(cases float64, row int32) float64 {
+	kept := func(n float64, row int32) (kept float64) {
 		switch {
-		case s.Inputs >= fewInputs && keep[s.Input[row]]:
-			return cases
-		case s.Inputs >= fewInputs:
+		case f.Inputs >= repair.FewInputs && keep[f.Input[row]]:
+			return n
+		case f.Inputs >= repair.FewInputs:
 			return 0
-		case cases > 20:
-			return distuv.Binomial{N: cases, P: 1 - heldOut, Src: rng}.Rand()
+		case n > 20:
+			return distuv.Binomial{N: n, P: 1 - heldOut, Src: rng}.Rand()
 		}
-		n := 0.0
-		for range int(cases) {
-			n += min(math.Floor(rng.Float64()/heldOut), 1)
+		for range int(n) {
+			if rng.Float64() >= heldOut {
+				kept++
+			}
 		}
-		return n
+		return kept
 	}
-	var events, cases float64
-	for _, row := range s.Fit.Rows {
-		train.Events[row], train.Quiet[row] = kept(s.Violated[row], row), kept(s.Held[row], row)
-		events, cases = events+train.Events[row], cases+train.Events[row]+train.Quiet[row]
+	allowed := mechanism.Candidates(f, a.Graph, a.Verdicts.Invariant, a.Late, a.findings.Varied)
+	train := noisyor.NewProblem(f.Data, allowed)
+	for _, row := range a.fit.Rows {
+		train.Events[row] = kept(a.Verdicts.Violated[row], row)
+		train.Quiet[row] = kept(a.Verdicts.Held[row], row)
 	}
+	return train
+}
+
+// holdout searches again on the training cases, and predicts the rest.
+func (a *assessment) holdout(ctx context.Context) (h holdout) {
+	train := a.trainingCases()
 	var fit *noisyor.Fit
-	if s.Checked < searchAgainBelow {
-		fit = noisyor.Search(s.ctx, train)
+	if a.Verdicts.Checked < searchAgainBelow {
+		fit = noisyor.Search(ctx, train)
 	} else {
-		fit = noisyor.Refit(s.ctx, train, s.Fit.Model)
+		fit = noisyor.Refit(ctx, train, a.fit.Model)
+	}
+	cells := noisyor.Group(a.Frame.Data, a.fit.Rows, fit.Conditions)
+	violated := make([]float64, len(cells.Members))
+	held := make([]float64, len(cells.Members))
+	for _, row := range a.fit.Rows {
+		violated[cells.Of[row]] += a.Verdicts.Violated[row] - train.Events[row]
+		held[cells.Of[row]] += a.Verdicts.Held[row] - train.Quiet[row]
 	}
 
-	cells := noisyor.Group(s.Data, s.Fit.Rows, fit.Conditions)
-	violated, held := make([]float64, len(cells.Members)), make([]float64, len(cells.Members))
-	for _, row := range s.Fit.Rows {
-		violated[cells.Of[row]] += s.Violated[row] - train.Events[row]
-		held[cells.Of[row]] += s.Held[row] - train.Quiet[row]
-	}
-	var h Holdout
-	rate, floor, gain := (events+0.5)/(cases+1), 1/math.Sqrt(cases+4), 0.0
+	events := floats.Sum(train.Events)
+	trained := events + floats.Sum(train.Quiet)
+	rate := (events + 0.5) / (trained + 1)
+	// Predictions are kept off 0 and 1, or one surprise would outweigh all else.
+	floor := 1 / math.Sqrt(trained+4)
+	gain := 0.0 // in log-likelihood, over predicting the rate
 	for cell, hazard := range cells.Hazards(fit.Hazards) {
-		p, n := min(max(noisyor.Chance(hazard), floor*rate), 1-floor*(1-rate)), violated[cell]+held[cell]
+		p := min(max(noisyor.Chance(hazard), floor*rate), 1-floor*(1-rate))
 		gain += violated[cell]*math.Log(p/rate) + held[cell]*math.Log((1-p)/(1-rate))
+
 		// Both parts of the log are noisy, and the error must also matter.
-		miss := math.Abs(violated[cell]/max(n, 1) - p)
-		if s.Input == nil && n >= 30 && miss > max(0.1, 4.5*math.Sqrt(0.25/n/(1-heldOut)), math.Abs(h.Observed-h.Predicted)) {
-			h.Off, h.Predicted, h.Observed = true, p, violated[cell]/n
+		n := violated[cell] + held[cell]
+		if a.Frame.Input != nil || n < 30 {
+			continue
+		}
+		noise := 4.5 * math.Sqrt(0.25/n/(1-heldOut))
+		if math.Abs(violated[cell]/n-p) > max(0.1, noise, math.Abs(h.observed-h.predicted)) {
+			h = holdout{off: true, predicted: p, observed: violated[cell] / n}
 		}
 	}
-	h.Useless = len(fit.Conditions) == 1 || gain <= 0
+	h.useless = len(fit.Conditions) == 1 || gain <= 0
 	return h
 }

@@ -1,45 +1,50 @@
-package study
+package evidence
 
 import (
 	"math"
-	"slices"
 
-	frame "github.com/mtcause/mtcause/internal/engine/cases"
+	"github.com/mtcause/mtcause/internal/base/stats"
+	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
-// Owner returns the finding of the component to which the invariant belongs, or
-// nil.
-func (s *Study) Owner() *Finding {
-	v, ok := s.Find(s.Givens.Owner)
-	if !ok || s.Givens.Owner == "" {
+// owner returns the finding of the component to which the invariant belongs, or nil.
+func (a *assessment) owner() *Finding {
+	v, ok := a.Frame.Find(a.Owner)
+	if !ok || a.Owner == "" {
 		return nil
 	}
-	members := s.Vars[v].Members
-	return &s.Findings[v][members[slices.IndexFunc(members, func(m frame.Member) bool { return m.Name == s.Givens.Owner })].Option]
+	return &a.findings.ByVariable[v][a.Frame.Vars[v].Member(a.Owner).Option]
 }
 
 // creditOwner gives the background to the invariant's owner. That needs no
 // evidence: what no other component explains is its own by the user's word.
-func (s *Study) creditOwner() {
-	f, own := s.Owner(), tidy(s.Values.Background)
-	if f == nil || own*s.Checked < 0.5 {
+func (a *assessment) creditOwner() {
+	f := a.owner()
+	own := stats.Denoise(a.findings.Background)
+	if f == nil || own*a.Verdicts.Checked < 0.5 {
 		return
 	}
 	if f.Influence == 0 {
-		f.Interval, f.AloneInterval = [2]float64{}, [2]float64{}
+		// The bounds of a component outside the model no longer apply.
+		f.Interval = [2]float64{}
+		f.AloneInterval = [2]float64{}
 	}
-	add := func(estimate *float64, interval *[2]float64, part float64) {
-		spread := z95 * math.Sqrt(part*(1-part)/s.Checked)
-		*estimate, *interval = *estimate+part, [2]float64{interval[0] + max(part-spread, 0), min(interval[1]+part+spread, 1)}
-	}
-	f.Own = own
-	add(&f.Influence, &f.Interval, own)
-	add(&f.Alone, &f.AloneInterval, s.Values.Rate-f.Alone-f.without(s.Values.Rate-f.Alone))
-	f.Varied, f.Suspect, f.Margin, f.Doubt, s.Values.Background = true, true, math.Inf(1), NoDoubt, 0
-}
 
-// without returns what is left of a rate when an owner's own violations stop. It
-// takes them to be independent of the other causes.
-func (f *Finding) without(rate float64) float64 {
-	return max(rate-f.Own, 0) / max(1-f.Own, 1e-12)
+	// add adds a rate to an estimate, and its binomial interval to the estimate's.
+	add := func(estimate *float64, interval *[2]float64, rate float64) {
+		spread := stats.Z95 * math.Sqrt(rate*(1-rate)/a.Verdicts.Checked)
+		*estimate += rate
+		interval[0] += max(rate-spread, 0)
+		interval[1] = min(interval[1]+rate+spread, 1)
+	}
+	left := a.Model.Values.Rate - f.Alone
+	add(&f.Influence, &f.Interval, own)
+	add(&f.Alone, &f.AloneInterval, left-repair.WithoutOwn(left, own))
+
+	f.Own = own
+	f.Varied = true
+	f.suspect = true
+	f.margin = math.Inf(1)
+	f.doubt = noDoubt
+	a.findings.Background = 0
 }

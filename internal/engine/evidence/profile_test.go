@@ -1,9 +1,11 @@
-package study
+package evidence
 
 import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/mtcause/mtcause/internal/base/stats"
 )
 
 func TestProfileAgainstAGrid(t *testing.T) {
@@ -15,7 +17,7 @@ func TestProfileAgainstAGrid(t *testing.T) {
 		for step := 1.0; step <= 5000; step++ {
 			out := step / 5000
 			in := out * math.Exp(-hazard)
-			want = max(want, xlogy(c.eventsIn, 1-in)+xlogy(c.quietIn, in)+xlogy(c.eventsOut, 1-out)+xlogy(c.quietOut, out))
+			want = max(want, stats.XLogY(c.eventsIn, 1-in)+stats.XLogY(c.quietIn, in)+stats.XLogY(c.eventsOut, 1-out)+stats.XLogY(c.quietOut, out))
 		}
 		if got, _ := profile([]table{c}, hazard); math.Abs(got-want) > 1e-3 {
 			t.Fatalf("seed %d: %+v at %v gives %v, want %v", seed, c, hazard, got, want)

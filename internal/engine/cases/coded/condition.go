@@ -50,7 +50,7 @@ func (c Condition) Without(v int) Condition {
 // Implies reports whether every row that meets c must meet d.
 func (c Condition) Implies(d Condition) bool {
 	for _, l := range d {
-		if states, ok := c.On(l.Var); !ok || states.And(l.States) != states {
+		if states, ok := c.On(l.Var); !ok || !states.Within(l.States) {
 			return false
 		}
 	}

@@ -30,7 +30,7 @@ type Variable struct {
 
 // Spares reports whether a literal would leave out the severe state alone.
 func (v *Variable) Spares(states States) bool {
-	return v.Mild != States{} && v.Mild.Minus(states) == States{} && !states.Has(v.Severe)
+	return v.Mild != States{} && v.Mild.Within(states) && !states.Has(v.Severe)
 }
 
 // Data is a table of coded states, indexed for counting.
@@ -50,7 +50,10 @@ type Data struct {
 
 // NewData indexes variables that each have the given number of rows.
 func NewData(vars []Variable, rows int) *Data {
-	d := &Data{Vars: vars, Rows: rows, offset: make([]int32, len(vars)+1), common: make([]int32, len(vars)), start: make([]int32, rows+1)}
+	d := &Data{Vars: vars, Rows: rows}
+	d.offset = make([]int32, len(vars)+1)
+	d.common = make([]int32, len(vars))
+	d.start = make([]int32, rows+1)
 	for v, variable := range vars {
 		common := commonest(variable.Codes)
 		d.offset[v+1] = d.offset[v] + int32(variable.States)
@@ -65,7 +68,8 @@ func NewData(vars []Variable, rows int) *Data {
 	d.features = make([]int32, d.start[rows])
 	next := append([]int32(nil), d.start...)
 	for v, variable := range vars {
-		first, common := d.offset[v], uint8(d.common[v]-d.offset[v])
+		first := d.offset[v]
+		common := uint8(d.common[v] - d.offset[v])
 		for row, code := range variable.Codes {
 			if code != common {
 				d.features[next[row]] = first + int32(code)
@@ -133,7 +137,9 @@ func (d *Data) VisitMeeting(rows []int32, c Condition, visit func(rows []int32))
 		for state := range l.States.All() {
 			in[state] = 1
 		}
-		codes, n := d.Vars[l.Var].Codes, 0
+		codes := d.Vars[l.Var].Codes
+		n := 0
+		// Every row is written, and kept by moving on; that is faster than a branch.
 		for _, row := range rows {
 			out[n] = row
 			n += int(in[codes[row]])

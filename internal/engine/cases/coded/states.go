@@ -78,6 +78,9 @@ func (s States) First() int {
 	return -1
 }
 
+// Indicator is 1 for a state of the set, and 0 for any other.
+func (s States) Indicator(state int) float64 { return float64(s[state>>6] >> (state & 63) & 1) }
+
 // Meets reports whether the two sets share a state.
 func (s States) Meets(t States) bool { return s.And(t) != States{} }
 

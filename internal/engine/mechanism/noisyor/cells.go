@@ -22,13 +22,15 @@ func Group(d *coded.Data, rows []int32, conditions []coded.Condition) *Cells {
 	for k, c := range conditions {
 		met[k] = d.Meeting(rows, c)
 	}
-	return group(d.Rows, met)
+	return GroupMet(d.Rows, met)
 }
 
-// group refines one cell by each condition's rows in turn. met[0] holds all rows.
-func group(rows int, met [][]int32) *Cells {
+// GroupMet is Group, given the rows that meet each condition, which are numbered below
+// rows. It refines one cell by each condition in turn, in time linear in met.
+func GroupMet(rows int, met [][]int32) *Cells {
 	type node struct{ parent, condition, child int32 }
-	of, tree := make([]int32, rows), []node{{parent: -1}}
+	of := make([]int32, rows)
+	tree := []node{{parent: -1}}
 	for k := 1; k < len(met); k++ {
 		first := int32(len(tree))
 		for _, row := range met[k] {
@@ -71,12 +73,12 @@ func (c *Cells) Hazards(theta []float64) []float64 {
 
 // Fit returns the hazards of greatest likelihood for each cell's count of cases
 // with and without the event. It begins at start, which may be shorter than the
-// list of conditions. If doubt is not nil, it holds for each condition a count
+// list of conditions. If pseudoQuiet is not nil, it holds for each condition a count
 // of further cases without the event that meet it alone.
-func (c *Cells) Fit(events, quiet, start, doubt []float64) []float64 {
+func (c *Cells) Fit(events, quiet, start, pseudoQuiet []float64) []float64 {
 	var l likelihood
 	l.reset(c.conditions)
-	copy(l.quiet, doubt)
+	copy(l.quiet, pseudoQuiet)
 	for cell, members := range c.Members {
 		l.add(members, 0, events[cell], quiet[cell])
 	}

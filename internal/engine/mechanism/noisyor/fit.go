@@ -2,9 +2,9 @@ package noisyor
 
 import (
 	"context"
-	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
@@ -15,6 +15,11 @@ type Problem struct {
 	Events, Quiet []float64
 	// Allowed marks the variables that conditions may name; nil allows all.
 	Allowed []bool
+}
+
+// NewProblem returns a problem with no cases yet.
+func NewProblem(data *coded.Data, allowed []bool) Problem {
+	return Problem{Data: data, Events: make([]float64, data.Rows), Quiet: make([]float64, data.Rows), Allowed: allowed}
 }
 
 // Fit is a model of a problem with its score. It is not safe for concurrent
@@ -44,25 +49,19 @@ type Fit struct {
 // Refit returns the fit of given conditions, the first of which is the leak. It
 // drops those whose hazard comes out as 0.
 func Refit(ctx context.Context, p Problem, m Model) *Fit {
-	f := &Fit{ctx: ctx, problem: p, space: new(likelihood), tally: p.Data.NewTally(), Rows: make([]int32, 0, p.Data.Rows)}
+	f := &Fit{ctx: ctx, problem: p, space: new(likelihood), tally: p.Data.NewTally()}
+	f.Rows = make([]int32, 0, p.Data.Rows)
 	var events, quiet float64
 	for row := range p.Events {
 		if p.Events[row]+p.Quiet[row] > 0 {
 			f.Rows = append(f.Rows, int32(row))
-			events, quiet = events+p.Events[row], quiet+p.Quiet[row]
+			events += p.Events[row]
+			quiet += p.Quiet[row]
 		}
 	}
-	f.prior = newPrior(p, -xlogy(events, events/(events+quiet))-xlogy(quiet, quiet/(events+quiet)))
+	f.prior = newPrior(p, -stats.XLogY(events, events/(events+quiet))-stats.XLogY(quiet, quiet/(events+quiet)))
 	f.set(Model{slices.Clone(m.Conditions), slices.Clone(m.Hazards)}, make([][]int32, len(m.Conditions)))
 	return f
-}
-
-// xlogy is x·ln(y), and 0 where x is.
-func xlogy(x, y float64) float64 {
-	if x <= 0 {
-		return 0
-	}
-	return x * math.Log(y)
 }
 
 // set makes m the model, and refits all of its hazards. It finds the rows of the
@@ -73,7 +72,9 @@ func (f *Fit) set(m Model, met [][]int32) {
 			met[k] = f.problem.Data.Meeting(f.Rows, c)
 		}
 	}
-	f.Model, f.met, f.Cells = m, met, group(f.problem.Data.Rows, met)
+	f.Model = m
+	f.met = met
+	f.Cells = GroupMet(f.problem.Data.Rows, met)
 	f.Events, f.Quiet = f.count(f.Rows)
 	f.space.reset(len(m.Conditions))
 	for cell, members := range f.Cells.Members {
@@ -81,6 +82,7 @@ func (f *Fit) set(m Model, met [][]int32) {
 	}
 	f.logLik = f.space.maximise(f.Hazards, 1e-9)
 	if k := slices.Index(f.Hazards[1:], 0) + 1; k > 0 {
+		// A condition with no hazard explains nothing.
 		f.set(Model{slices.Delete(m.Conditions, k, k+1), slices.Delete(m.Hazards, k, k+1)}, slices.Delete(met, k, k+1))
 		return
 	}
@@ -90,7 +92,8 @@ func (f *Fit) set(m Model, met [][]int32) {
 
 // count returns the cases with and without the event among some rows, by cell.
 func (f *Fit) count(rows []int32) (events, quiet []float64) {
-	events, quiet = make([]float64, len(f.Cells.Members)), make([]float64, len(f.Cells.Members))
+	events = make([]float64, len(f.Cells.Members))
+	quiet = make([]float64, len(f.Cells.Members))
 	for _, row := range rows {
 		cell := f.Cells.Of[row]
 		events[cell] += f.problem.Events[row]
@@ -104,7 +107,8 @@ func (f *Fit) count(rows []int32) (events, quiet []float64) {
 func (f *Fit) countMeeting(c coded.Condition) (events, quiet []float64) {
 	var within []int32
 	for k, other := range f.Conditions {
-		if len(c) > 0 && (k == 0 || len(f.met[k]) < len(within) && c.Implies(other)) {
+		narrower := k == 0 || len(f.met[k]) < len(within) && c.Implies(other)
+		if len(c) > 0 && narrower {
 			within = f.met[k]
 		}
 	}
@@ -114,6 +118,14 @@ func (f *Fit) countMeeting(c coded.Condition) (events, quiet []float64) {
 
 // Met returns the rows that meet a condition. The fit owns the slice.
 func (f *Fit) Met(k int) []int32 { return f.met[k] }
+
+// Cases returns the number of cases that meet a condition.
+func (f *Fit) Cases(k int) (n float64) {
+	for _, row := range f.met[k] {
+		n += f.problem.Events[row] + f.problem.Quiet[row]
+	}
+	return n
+}
 
 // Counts returns a row's cases with and without the event.
 func (f *Fit) Counts(row int32) (events, quiet float64) {

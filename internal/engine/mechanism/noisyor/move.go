@@ -42,7 +42,8 @@ func (f *Fit) try(m move) outcome {
 // tryAll is try for several moves. On many rows it counts for them in parallel.
 func (f *Fit) tryAll(moves []move) []outcome {
 	const manyRows = 10_000
-	outcomes, counts := make([]outcome, len(moves)), make([][2][]float64, len(moves))
+	outcomes := make([]outcome, len(moves))
+	counts := make([][2][]float64, len(moves))
 	count := func(i int) { counts[i][0], counts[i][1] = f.countMeeting(moves[i].add) }
 	if len(f.Rows) >= manyRows {
 		parallel.For(len(moves), count)
@@ -64,7 +65,9 @@ func (f *Fit) judge(m move, events, quiet []float64) outcome {
 	slot, theta := f.refitted(m, events, quiet)
 	added := int32(len(theta) - 1)
 
-	l, members, fixedLoss := f.space, make([]int32, 0, len(theta)), 0.0
+	l := f.space
+	members := make([]int32, 0, len(theta))
+	fixedLoss := 0.0
 	l.reset(len(theta))
 	for cell, all := range f.Cells.Members {
 		members = members[:0]
@@ -84,7 +87,8 @@ func (f *Fit) judge(m move, events, quiet []float64) outcome {
 
 	include := func(c coded.Condition, hazard float64, met []int32) {
 		if hazard > 0 || len(out.met) == 0 {
-			out.model.Conditions, out.model.Hazards = append(out.model.Conditions, c), append(out.model.Hazards, hazard)
+			out.model.Conditions = append(out.model.Conditions, c)
+			out.model.Hazards = append(out.model.Hazards, hazard)
 			out.met = append(out.met, met)
 		}
 	}
@@ -131,9 +135,11 @@ func (f *Fit) refitted(m move, events, quiet []float64) (slot []int32, theta []f
 	for cell, members := range f.Cells.Members {
 		if n := events[cell] + quiet[cell]; n > 0 {
 			expected += n * math.Exp(-f.hazardWithout(members, m.drop))
-			seen, some = seen+quiet[cell], some+events[cell]
+			seen += quiet[cell]
+			some += events[cell]
 		}
 	}
+	// The added hazard starts where it would bring the expected quiet cases down to those seen.
 	if some == 0 {
 		return slot, append(theta, 0)
 	}
@@ -153,7 +159,8 @@ func (f *Fit) hazardWithout(members []int32, drop []int) float64 {
 // byOverlap orders the conditions by the events that they share with those
 // that a move touches, as a cosine. The leak comes first.
 func (f *Fit) byOverlap(m move, events []float64) []int {
-	shared, own := make([]float64, len(f.Conditions)), make([]float64, len(f.Conditions))
+	shared := make([]float64, len(f.Conditions))
+	own := make([]float64, len(f.Conditions))
 	for cell, members := range f.Cells.Members {
 		touched := events[cell]
 		if slices.ContainsFunc(m.drop, func(k int) bool { return slices.Contains(members, int32(k)) }) {
@@ -166,7 +173,8 @@ func (f *Fit) byOverlap(m move, events []float64) []int {
 	}
 	order := make([]int, len(shared))
 	for k := range order {
-		order[k], shared[k] = k, shared[k]/math.Sqrt(own[k]+1)
+		order[k] = k
+		shared[k] = shared[k] / math.Sqrt(own[k]+1)
 	}
 	slices.SortStableFunc(order[1:], func(a, b int) int { return cmp.Compare(shared[b], shared[a]) })
 	return order

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
@@ -54,7 +55,7 @@ func drawEvents(rng *rand.Rand, d *coded.Data, m Model) Problem {
 func slowLogLik(p Problem, m Model) (sum float64) {
 	for row := range p.Data.Rows {
 		risk := m.Risk(p.Data.State(row))
-		sum += xlogy(p.Events[row], risk) + xlogy(p.Quiet[row], 1-risk)
+		sum += stats.XLogY(p.Events[row], risk) + stats.XLogY(p.Quiet[row], 1-risk)
 	}
 	return sum
 }

@@ -45,20 +45,23 @@ func newPrior(p Problem, entropy float64) *prior {
 
 // literal is the cost of choosing a literal's states, given its variable.
 func (p *prior) literal(l coded.Literal) float64 {
-	v, size := &p.vars[l.Var], l.States.Len()
+	v := &p.vars[l.Var]
+	size := l.States.Len()
 	cost := 0.0
 	switch {
 	case v.States == 2:
 		cost = math.Ln2
 	case v.Ordered > 0:
 		cost = math.Log(2 * float64(min(v.States-1, 8)))
-		if size < v.Ordered && !l.States.Has(0) && !l.States.Has(v.Ordered-1) && !l.States.Has(v.Ordered) {
+		// A range with two closed ends needs two thresholds. State Ordered is "not logged".
+		open := l.States.Has(0) || l.States.Has(v.Ordered-1) || l.States.Has(v.Ordered)
+		if size < v.Ordered && !open {
 			cost *= 2
 		}
 	default:
 		cost = combin.LogGeneralizedBinomial(float64(v.States), float64(size)) + math.Log(float64(min(v.States-1, 3)))
 	}
-	if l.States.Minus(v.Unlikely) == (coded.States{}) {
+	if l.States.Within(v.Unlikely) {
 		cost += unlikelyCost
 	}
 	if l.States == v.Blank {
@@ -70,8 +73,11 @@ func (p *prior) literal(l coded.Literal) float64 {
 // reuse is the cost of pointing at one of the variables that are already named.
 func (p *prior) reuse(named int) float64 { return max(math.Log(float64(max(named, 1)))-1, p.floor) }
 
+// penalty is the cost of the conditions, of their literals, and of naming each variable.
 func (p *prior) penalty(conditions []coded.Condition) float64 {
-	total, named, repeats := conditionCost*float64(len(conditions)-1), 0, 0
+	total := conditionCost * float64(len(conditions)-1)
+	named := 0
+	repeats := 0
 	for _, c := range conditions {
 		for _, l := range c {
 			total += p.literal(l)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
@@ -18,9 +19,8 @@ type proposal struct {
 // A scanner finds the literals that best extend a condition, by the surplus of
 // observed over predicted events.
 //
-// Its sums are Cases: cases, Events: events, and Expected: predicted events. Each case counts
-// by its predicted chance of no event, so that rows which are already explained
-// neither support nor dilute a candidate.
+// In its tally each case counts by its predicted chance of no event, so that rows
+// which are already explained neither support nor dilute a candidate.
 type scanner struct {
 	*Fit
 	risks  []float64 // of each cell
@@ -54,7 +54,8 @@ func deviance(s coded.Sums) float64 {
 	if s.Cases < 1e-9 || s.Expected <= 0 || s.Cases <= s.Expected {
 		return 0
 	}
-	return xlogy(s.Events, s.Events/s.Expected) + xlogy(s.Cases-s.Events, (s.Cases-s.Events)/(s.Cases-s.Expected))
+	quiet := s.Cases - s.Events
+	return stats.XLogY(s.Events, s.Events/s.Expected) + stats.XLogY(quiet, quiet/(s.Cases-s.Expected))
 }
 
 // devianceBound is Pearson's statistic, which is at least deviance and needs
@@ -73,7 +74,8 @@ func devianceBound(s coded.Sums) float64 {
 func (s *scanner) extend(parent coded.Condition, rows []int32, inModel bool, keep int) []proposal {
 	s.tally.Fill(rows, func(t *coded.Tally, rows []int32) {
 		for _, row := range rows {
-			risk, events := s.risks[s.Cells.Of[row]], s.problem.Events[row]
+			risk := s.risks[s.Cells.Of[row]]
+			events := s.problem.Events[row]
 			if spared := 1 - risk; spared > 1e-9 {
 				cases := (events + s.problem.Quiet[row]) * spared
 				t.Add(row, coded.Sums{Cases: cases, Events: events * spared, Expected: cases * risk})
@@ -82,18 +84,21 @@ func (s *scanner) extend(parent coded.Condition, rows []int32, inModel bool, kee
 	})
 
 	best := shortlist{keep: keep}
-	for v := range s.problem.Data.Vars {
+	vars := s.problem.Data.Vars
+	for v := range vars {
 		if s.only != nil && !s.only[v] {
 			continue
 		}
 		naming := s.naming[v]
-		if _, named := parent.On(v); named {
+		alone := len(parent) > 0 && (vars[v].Lone || vars[parent[0].Var].Lone)
+		if parent.Names(v) {
 			naming = 0
-		} else if vars := s.problem.Data.Vars; len(parent) >= maxLiterals || len(parent) > 0 && (vars[v].Lone || vars[parent[0].Var].Lone) {
+		} else if len(parent) >= maxLiterals || alone {
 			continue
 		}
 		c := chooser{scanner: s, v: v, inModel: inModel, net: best.bar() + naming}
-		if c.choose(); c.found {
+		c.choose()
+		if c.found {
 			best.offer(entry{c.best, c.net - naming})
 		}
 	}
@@ -121,7 +126,8 @@ type chooser struct {
 // choose tries every threshold of an ordered variable. Otherwise it sorts the
 // states by their surplus and tries each prefix, where the best set lies.
 func (c *chooser) choose() {
-	sums, ordered := c.tally.Of(c.v), c.problem.Data.Vars[c.v].Ordered
+	sums := c.tally.Of(c.v)
+	ordered := c.problem.Data.Vars[c.v].Ordered
 	if len(sums) == 2 {
 		c.consider(coded.Only(0), sums[0])
 		c.consider(coded.Only(1), sums[1])
@@ -161,6 +167,7 @@ func (c *chooser) prefixes(order []int, sums []coded.Sums) {
 	}
 }
 
+// consider takes a set of states if its gain, less its cost, is the best so far.
 func (c *chooser) consider(states coded.States, in coded.Sums) {
 	if v := &c.problem.Data.Vars[c.v]; v.Spares(states) {
 		states.Add(v.Severe)
@@ -173,12 +180,15 @@ func (c *chooser) consider(states coded.States, in coded.Sums) {
 	if !c.inModel || out.Events > out.Expected {
 		out = coded.Sums{}
 	}
+	// No literal costs less than ln 2, so the bound rules out most without a logarithm.
 	if devianceBound(in)+devianceBound(out)-math.Ln2 <= c.net {
 		return
 	}
 	l := coded.Literal{Var: c.v, States: states}
 	if net := deviance(in) + deviance(out) - c.prior.literal(l); net > c.net {
-		c.net, c.best, c.found = net, l, true
+		c.net = net
+		c.best = l
+		c.found = true
 	}
 }
 

@@ -54,13 +54,16 @@ func (f *Fit) beamWidth() int {
 // beam proposes new conditions: extensions of those in the model, and
 // conjunctions grown from nothing, a literal at a time.
 func (f *Fit) beam() []proposal {
-	s, width := f.scanner(), f.beamWidth()
+	s := f.scanner()
+	width := f.beamWidth()
 	all := s.extend(nil, f.Rows, true, 40)
 	level := slices.Clone(all[:min(len(all), width)])
 	for k := 1; k < len(f.Conditions); k++ {
 		all = append(all, s.extend(f.Conditions[k], f.met[k], true, 2)...)
 	}
-	for depth, best := 2, math.Inf(-1); depth <= maxLiterals && len(level) > 0 && f.ctx.Err() == nil; depth++ {
+	best := math.Inf(-1)
+	for depth := 2; depth <= maxLiterals && len(level) > 0 && f.ctx.Err() == nil; depth++ {
+		// Stop once longer conjunctions get worse, but try three literals if nothing gains yet.
 		if level[0].net < best-1 && (depth > 3 || best > 0) {
 			break
 		}
@@ -79,10 +82,12 @@ func (f *Fit) beam() []proposal {
 // own, as when two parts must merely agree.
 func (f *Fit) pairs() []proposal {
 	data := f.problem.Data
-	s, budget := f.scanner(), pairBudget
+	s := f.scanner()
+	budget := pairBudget
 	var all []proposal
 	for v, variable := range data.Vars {
-		if variable.Ordered > 0 || variable.States < 2 || variable.States > 8 || s.only != nil && !s.only[v] {
+		fewStates := variable.Ordered == 0 && variable.States >= 2 && variable.States <= 8
+		if !fewStates || s.only != nil && !s.only[v] {
 			continue
 		}
 		for state := range variable.States {
@@ -95,7 +100,8 @@ func (f *Fit) pairs() []proposal {
 				for _, p := range s.extend(c, rows, false, 1) {
 					all = append(all, proposal{condition: p.condition, net: p.net})
 				}
-				budget -= float64(data.Size())*float64(len(rows))/float64(data.Rows) + float64(data.Rows+10*len(data.Vars))
+				counting := float64(data.Size()) * float64(len(rows)) / float64(data.Rows)
+				budget -= counting + float64(data.Rows+10*len(data.Vars))
 			})
 		}
 		if budget < 0 || f.ctx.Err() != nil {
@@ -143,9 +149,11 @@ func (f *Fit) grow(proposals []proposal) bool {
 			queue = top(queue, len(queue))
 			continue
 		}
-		if queue = queue[1:]; out.gain > leastGain {
+		queue = queue[1:]
+		if out.gain > leastGain {
 			f.set(out.model, out.met)
-			f.nearMisses, grown = nil, true
+			f.nearMisses = nil
+			grown = true
 		}
 	}
 	return grown
@@ -188,7 +196,8 @@ func (f *Fit) revise() bool {
 // neighbours returns the moves that replace condition k by a like one: with a
 // literal less, one more or one changed, or merged with another condition.
 func (f *Fit) neighbours(k int) []move {
-	c, s := f.Conditions[k], f.scanner(k)
+	c := f.Conditions[k]
+	s := f.scanner(k)
 	var moves []move
 	replace := func(d coded.Condition) {
 		if f.index(d) >= 0 {
@@ -230,11 +239,14 @@ func (f *Fit) merge(c, d coded.Condition) coded.Condition {
 	var merged coded.Condition
 	for _, l := range c {
 		states, ok := d.On(l.Var)
-		variable, union := f.problem.Data.Vars[l.Var], states.Or(l.States)
+		variable := f.problem.Data.Vars[l.Var]
+		union := states.Or(l.States)
 		if !ok || union.Len() == variable.States {
 			continue
 		}
-		if list := slices.Collect(union.All()); variable.Ordered > 0 && (list[len(list)-1] >= variable.Ordered || list[len(list)-1]-list[0] >= len(list)) {
+		first := union.First()
+		end := union.First() + union.Len()
+		if variable.Ordered > 0 && (end > variable.Ordered || union != coded.Span(first, end)) {
 			continue // not one range
 		}
 		merged = append(merged, coded.Literal{Var: l.Var, States: union})

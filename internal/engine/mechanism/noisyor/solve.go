@@ -30,7 +30,10 @@ type likelihood struct {
 
 func (l *likelihood) reset(conditions int) {
 	l.quiet = zeros(l.quiet, conditions)
-	l.events, l.fixed, l.ends, l.members = l.events[:0], l.fixed[:0], l.ends[:0], l.members[:0]
+	l.events = l.events[:0]
+	l.fixed = l.fixed[:0]
+	l.ends = l.ends[:0]
+	l.members = l.members[:0]
 }
 
 func zeros(s []float64, n int) []float64 {
@@ -45,7 +48,8 @@ func (l *likelihood) add(members []int32, fixed, events, quiet float64) {
 		l.quiet[k] += quiet
 	}
 	if events > 0 {
-		l.events, l.fixed = append(l.events, events), append(l.fixed, fixed)
+		l.events = append(l.events, events)
+		l.fixed = append(l.fixed, fixed)
 		l.members = append(l.members, members...)
 		l.ends = append(l.ends, int32(len(l.members)))
 	}
@@ -53,7 +57,8 @@ func (l *likelihood) add(members []int32, fixed, events, quiet float64) {
 
 // value returns ℓ(θ), and keeps each cell's derivatives for derive.
 func (l *likelihood) value(theta []float64) float64 {
-	total, from := 0.0, int32(0)
+	total := 0.0
+	from := int32(0)
 	for k, quiet := range l.quiet {
 		total -= quiet * theta[k]
 	}
@@ -74,10 +79,13 @@ func (l *likelihood) value(theta []float64) float64 {
 // derive computes the gradient and the lower half of the negated Hessian at
 // the point last given to value.
 func (l *likelihood) derive() {
-	n, from := len(l.quiet), int32(0)
-	l.grad, l.hess = zeros(l.grad, n), zeros(l.hess, n*n)
+	n := len(l.quiet)
+	from := int32(0)
+	l.grad = zeros(l.grad, n)
+	l.hess = zeros(l.hess, n*n)
 	for cell, end := range l.ends {
-		members, curve := l.members[from:end], l.curve[cell]
+		members := l.members[from:end]
+		curve := l.curve[cell]
 		from = end
 		for i, k := range members {
 			l.grad[k] += l.odds[cell]
@@ -96,7 +104,8 @@ func (l *likelihood) derive() {
 // were never quiet become certain, and the leak takes events that nothing
 // explains.
 func (l *likelihood) start(theta []float64) {
-	l.odds, l.curve = zeros(l.odds, len(l.ends)), zeros(l.curve, len(l.ends))
+	l.odds = zeros(l.odds, len(l.ends))
+	l.curve = zeros(l.curve, len(l.ends))
 	for k, quiet := range l.quiet {
 		if quiet <= 0 && slices.Contains(l.members, int32(k)) {
 			theta[k] = certain
@@ -104,7 +113,8 @@ func (l *likelihood) start(theta []float64) {
 			theta[k] = 1
 		}
 	}
-	unexplained, from := 0.0, int32(0)
+	unexplained := 0.0
+	from := int32(0)
 	for cell, end := range l.ends {
 		if l.fixed[cell] == 0 && !slices.ContainsFunc(l.members[from:end], func(k int32) bool { return theta[k] > 0 }) {
 			unexplained += l.events[cell]
@@ -121,20 +131,23 @@ func (l *likelihood) start(theta []float64) {
 func (l *likelihood) maximise(theta []float64, tolerance float64) float64 {
 	l.start(theta)
 	value := l.value(theta)
-	trial, q := make([]float64, len(theta)), newQuadratic(len(theta))
+	trial := make([]float64, len(theta))
+	q := newQuadratic(len(theta))
 	for range 100 {
 		l.derive()
 		step, slope := q.ascend(l, theta)
 		if slope < tolerance {
 			break
 		}
+		// Halve the step until it gains a part of what its slope promises (Armijo's rule).
 		gained := false
 		for size := 1.0; size > 1e-9 && !gained; size /= 2 {
 			for k := range trial {
 				trial[k] = min(max(theta[k]+size*step[k], 0), certain)
 			}
 			if v := l.value(trial); v > value+1e-4*size*slope {
-				value, gained = v, true
+				value = v
+				gained = true
 				copy(theta, trial)
 			}
 		}
@@ -172,7 +185,8 @@ func (q *quadratic) ascend(l *likelihood, theta []float64) (step []float64, slop
 		size, pinned := 1.0, -1
 		for i, k := range q.free {
 			if room := max(theta[k]+q.step[k], 0); room+size*q.move[i] < 0 {
-				size, pinned = room/-q.move[i], i
+				size = room / -q.move[i]
+				pinned = i
 			}
 		}
 		for i, k := range q.free {
@@ -194,7 +208,8 @@ func (q *quadratic) ascend(l *likelihood, theta []float64) (step []float64, slop
 // Cholesky factorisation is written out because conditions are often linearly
 // dependent: a vanishing pivot is raised to a small ridge instead of failing.
 func (q *quadratic) solve(l *likelihood) {
-	n, m := len(l.quiet), len(q.free)
+	n := len(l.quiet)
+	m := len(q.free)
 	for i, k := range q.free {
 		row := q.factor[i*m : i*m+i+1]
 		rhs := l.grad[k]
@@ -215,6 +230,7 @@ func (q *quadratic) solve(l *likelihood) {
 		}
 		q.move[i] = rhs / row[i]
 	}
+	// That was L·y = rhs, row by row as L was made; now Lᵀ·move = y.
 	for i := m - 1; i >= 0; i-- {
 		for j := i + 1; j < m; j++ {
 			q.move[i] -= q.factor[j*m+i] * q.move[j]

@@ -114,25 +114,23 @@ func intern[T comparable](number map[T]int32, list *[]T, item T) int32 {
 	n, ok := number[item]
 	if !ok {
 		n = int32(len(*list))
-		number[item], *list = n, append(*list, item)
+		number[item] = n
+		*list = append(*list, item)
 	}
 	return n
 }
 
+// index lists the layers and all conditions, and says for each state of a variable which
+// conditions it leaves possible.
 func (c *compiler) index() {
-	c.all, c.first = slices.Clone(c.Conditions), make([]int, len(c.Nodes)+1)
+	c.all = slices.Clone(c.Conditions)
+	c.first = make([]int, len(c.Nodes)+1)
 	depthOf := map[int]int{}
 	for node, d := range c.Nodes {
 		if !c.fixed(c.plan, node) {
 			depthOf[d.Var] = len(c.layers)
 			c.layers = append(c.layers, node)
-			c.all = append(c.all, d.Needs)
-			for _, r := range d.Rules {
-				c.all = append(c.all, r.When)
-			}
-			for _, cause := range d.Causes {
-				c.all = append(c.all, cause.When)
-			}
+			c.all = append(c.all, d.Conditions()...)
 		}
 		c.first[node+1] = len(c.all)
 	}
@@ -178,7 +176,8 @@ func (c *compiler) everything() []byte { return slices.Repeat([]byte{0xff}, (len
 // suffixes builds the trie of the contexts' entries from the last layer back,
 // and returns it with each context's suffix in the first layer.
 func (c *compiler) suffixes() (layers [][]suffix, heads []int32) {
-	layers, heads = make([][]suffix, len(c.layers)), make([]int32, len(c.plan.Rows))
+	layers = make([][]suffix, len(c.layers))
+	heads = make([]int32, len(c.plan.Rows))
 	for depth, node := range slices.Backward(c.layers) {
 		number := map[suffix]int32{}
 		d := &c.Nodes[node]
@@ -209,16 +208,19 @@ func (c *compiler) begin(heads []int32) []vertex {
 		}
 	}
 	var layer layerBuilder
-	everything, possible, reachable := c.everything(), c.everything(), c.everything()
+	everything := c.everything()
+	possible := c.everything()
+	reachable := c.everything()
 	for context, row := range c.plan.Rows {
 		copy(possible, everything)
 		for _, v := range fixed {
 			intersect(possible, v.compatible[v.codes[row]])
 		}
 		for _, node := range c.layers {
-			if d := &c.Nodes[node]; d.Needs == nil && d.Rules == nil && d.Causes == nil {
-				e, compatible := c.entry(c.plan, node, context), c.compatible[d.Var]
-				repaired := compatible[d.choose(e, -1, true)]
+			if d := &c.Nodes[node]; d.Root() {
+				e := c.entry(c.plan, node, context)
+				compatible := c.compatible[d.Var]
+				repaired := compatible[choose(d, e, -1, true)]
 				for i := range reachable {
 					reachable[i] = compatible[e.state][i] | repaired[i]
 				}
@@ -243,8 +245,10 @@ func (c *compiler) factor(f factor, depth int, possible []byte) int32 {
 	if f.rule < 0 {
 		f.state = 0
 	}
+	// Equal factors share a number, so that each is evaluated once.
 	c.key = c.key[:0]
-	for _, n := range slices.Concat([]int{f.node, f.rule, f.state, int(f.anchor.causes), len(f.causes)}, f.causes, f.completed) {
+	head := []int{f.node, f.rule, f.state, int(f.anchor.causes), len(f.causes)}
+	for _, n := range slices.Concat(head, f.causes, f.completed) {
 		c.key = binary.AppendVarint(c.key, int64(n))
 	}
 	if f.fails {
@@ -256,34 +260,39 @@ func (c *compiler) factor(f factor, depth int, possible []byte) int32 {
 	number, ok := c.factors[string(c.key)]
 	if !ok {
 		number = int32(len(c.out.factors))
-		c.factors[string(c.key)], c.out.factors = number, append(c.out.factors, f)
+		c.factors[string(c.key)] = number
+		c.out.factors = append(c.out.factors, f)
 	}
 	return number
 }
 
 // branches lists a node's outcomes, with and without its repair.
 func (c *compiler) branches(depth int, possible []byte, e entry) []branch {
-	plain := c.outcomes(depth, possible, e, false)
+	logged := c.outcomes(depth, possible, e, false)
 	if e.player < 0 {
-		return plain
+		return logged
 	}
 	repaired := c.outcomes(depth, possible, e, true)
-	if slices.Equal(plain, repaired) {
-		return plain
+	if slices.Equal(logged, repaired) {
+		return logged
 	}
-	for i := range plain {
-		plain[i].side = 2*e.player + 1
+	for i := range logged {
+		logged[i].side = 2*e.player + 1
 	}
 	for i := range repaired {
 		repaired[i].side = 2*e.player + 2
 	}
-	return append(plain, repaired...)
+	return append(logged, repaired...)
 }
 
+// outcomes lists the states that a node can end in, given the conditions that are still
+// possible. As its parents are decided, those of its own conditions are the ones met.
 func (c *compiler) outcomes(depth int, possible []byte, e entry, repaired bool) []branch {
 	node := c.layers[depth]
-	d, needs := &c.Nodes[node], c.first[node]
+	d := &c.Nodes[node]
+	needs := c.first[node]
 	var out []branch
+	// end adds the outcome of ending in a state, and run those of trying to run in it.
 	end := func(f factor, state int) {
 		next := slices.Clone(possible)
 		intersect(next, c.compatible[d.Var][state])
@@ -295,11 +304,14 @@ func (c *compiler) outcomes(depth int, possible []byte, e entry, repaired bool) 
 	}
 	run := func(f factor, state int) {
 		for k, cause := range d.Causes {
-			if d.Runs.Has(state) && has(possible, needs+1+len(d.Rules)+k) && (cause.Inherited || !repaired) {
-				f.causes, f.anchor = append(f.causes, k), e.anchor
+			acts := cause.Inherited || !repaired
+			if acts && d.Runs.Has(state) && has(possible, needs+1+len(d.Rules)+k) {
+				f.causes = append(f.causes, k)
+				f.anchor = e.anchor
 			}
 		}
-		if end(f, state); f.causes != nil {
+		end(f, state)
+		if f.causes != nil {
 			f.fails = true
 			end(f, d.Failed)
 		}
@@ -314,7 +326,7 @@ func (c *compiler) outcomes(depth int, possible []byte, e entry, repaired bool) 
 			rule = r
 		}
 	}
-	if state := d.choose(e, rule, repaired); state != drawn {
+	if state := choose(d, e, rule, repaired); state != drawn {
 		run(factor{node: node, rule: -1}, state)
 		return out
 	}

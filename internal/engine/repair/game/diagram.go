@@ -14,7 +14,11 @@ import (
 //
 // If player i is repaired with chance t_i, that sum is multilinear in t. One
 // pass forward and one back give all its partial derivatives, and so Owen's
-// integral gives exact Shapley values in O(edges · players), with no 2^n.
+// integral of the multilinear extension (1972),
+//
+//	φ_i = ∫₀¹ ∂f/∂t_i (t, …, t) dt,
+//
+// gives exact Shapley values in O(edges · players), with no 2^n.
 type diagram struct {
 	players  int
 	vertices int
@@ -44,7 +48,8 @@ type factor struct {
 }
 
 func (f *factor) value(p Params) float64 {
-	escape, failure := 0.0, 0.0
+	escape := 0.0
+	failure := 0.0
 	for _, k := range f.completed {
 		escape += p.Hazards[k]
 	}
@@ -68,7 +73,11 @@ func (f *factor) value(p Params) float64 {
 // A pass evaluates a diagram for one set of Params.
 type pass struct {
 	*diagram
-	values, first, forward, back, sides, slopes []float64
+	values []float64 // by factor
+	// By vertex: the weight that starts there, and the sums over the paths to and from it.
+	first, forward, back []float64
+	// By side: its chance, and the derivative of the sum by that.
+	sides, slopes []float64
 }
 
 func (d *diagram) pass(p Params) *pass {
@@ -78,7 +87,11 @@ func (d *diagram) pass(p Params) *pass {
 		space = space[n:]
 		return part
 	}
-	s := &pass{d, take(len(d.factors)), take(d.vertices), take(d.vertices), take(d.vertices), take(2*d.players + 1), take(2*d.players + 1)}
+	s := &pass{
+		diagram: d, values: take(len(d.factors)),
+		first: take(d.vertices), forward: take(d.vertices), back: take(d.vertices),
+		sides: take(2*d.players + 1), slopes: take(2*d.players + 1),
+	}
 	for i := range d.factors {
 		s.values[i] = d.factors[i].value(p)
 	}
@@ -94,9 +107,11 @@ func (d *diagram) pass(p Params) *pass {
 func (s *pass) run(t func(i int) float64, gains []float64) float64 {
 	s.sides[0] = 1
 	for i := range s.players {
-		s.sides[2*i+1], s.sides[2*i+2] = 1-t(i), t(i)
+		s.sides[2*i+1] = 1 - t(i)
+		s.sides[2*i+2] = t(i)
 	}
-	forward, back := s.forward, s.back
+	forward := s.forward
+	back := s.back
 	copy(forward, s.first)
 	for _, e := range s.edges {
 		forward[e.to] += forward[e.from] * s.values[e.factor] * s.sides[e.side]
@@ -124,7 +139,8 @@ func (d *diagram) solve(p Params, order int) Values {
 	s := d.pass(p)
 	all := func(t float64) func(int) float64 { return func(int) float64 { return t } }
 	v := Values{Alone: make([]float64, d.players), Error: make([]float64, d.players)}
-	v.Rate, v.Background = s.run(all(0), v.Alone), s.run(all(1), nil)
+	v.Rate = s.run(all(0), v.Alone)
+	v.Background = s.run(all(1), nil)
 	v.Influence = shapley.Integrate(d.players, order, func(t float64, gains []float64) { s.run(all(t), gains) })
 	return v
 }

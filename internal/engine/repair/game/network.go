@@ -10,6 +10,7 @@ import (
 	"math/bits"
 
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 )
 
@@ -17,52 +18,9 @@ import (
 type Network struct {
 	Data *coded.Data
 	// Nodes holds the variables that a repair can change, parents first.
-	Nodes []Node
+	Nodes []mechanism.Node
 	// Conditions holds the verdict's conditions.
 	Conditions []coded.Condition
-}
-
-// Node is the mechanism of one variable. First its state is chosen; then, if it
-// runs, it may fail.
-type Node struct {
-	Var int
-	// Needs must hold, or the component is in the state Skipped, come what may.
-	Needs   coded.Condition
-	Skipped int
-	// Exactly one of Rules holds, and chooses the state.
-	// If Rules is nil, the context's state stands.
-	Rules []Rule
-	// Causes is a noisy-OR for failing in one of the states Runs. If it is nil,
-	// the context's failures stand.
-	Causes []Cause
-	// Anchored ties the failures to the context's. A run fails if a noise, drawn
-	// from Exp(1), is below the hazard of its causes; anchored, that noise is drawn
-	// given what the context shows. This keeps ties between failures that the causes
-	// miss. It needs Rules to be nil, and at most MaxAnchored causes.
-	Anchored bool
-	Runs     coded.States
-	Failed   int
-	// Mended gives the state that each becomes when own failures stop.
-	Mended []int
-}
-
-// MaxAnchored is the most causes that an anchored node can have.
-const MaxAnchored = 32
-
-// Rule draws a state from chances of its own.
-type Rule struct {
-	When coded.Condition
-	// Drawn holds the states that have a chance. None of them is a failure.
-	Drawn coded.States
-	// Barred holds the states that a repair cannot impose under this rule.
-	Barred coded.States
-}
-
-// Cause is a condition of failure.
-type Cause struct {
-	When coded.Condition
-	// Inherited marks a cause that goes on when the component is repaired.
-	Inherited bool
 }
 
 // Params holds a network's numbers.
@@ -124,7 +82,8 @@ func (a anchor) chance(hazard float64, causes []float64) float64 {
 }
 
 func (n *Network) entry(plan Plan, node, context int) entry {
-	d, row := &n.Nodes[node], int(plan.Rows[context])
+	d := &n.Nodes[node]
+	row := int(plan.Rows[context])
 	e := entry{state: int16(n.Data.Vars[d.Var].Codes[row]), target: Stay, player: -1}
 	if d.Anchored && d.Runs.Has(d.Mended[e.state]) {
 		e.anchor.failed = int(e.state) == d.Failed
@@ -135,22 +94,22 @@ func (n *Network) entry(plan Plan, node, context int) entry {
 		}
 	}
 	if r := plan.Repairs[node]; r != nil {
-		e.target, e.player = r.Targets[context], int32(r.Players[e.state])
+		e.target = r.Targets[context]
+		e.player = int32(r.Players[e.state])
 	}
 	return e
 }
 
 // fixed reports whether a node always has its context's state.
 func (n *Network) fixed(plan Plan, node int) bool {
-	d := &n.Nodes[node]
-	return plan.Repairs[node] == nil && d.Needs == nil && d.Rules == nil && d.Causes == nil
+	return plan.Repairs[node] == nil && n.Nodes[node].Root()
 }
 
 // drawn stands for a state that the rule's chances decide.
 const drawn = -1
 
 // choose returns the state chosen under a rule, which is −1 if there is none.
-func (d *Node) choose(e entry, rule int, repaired bool) int {
+func choose(d *mechanism.Node, e entry, rule int, repaired bool) int {
 	switch {
 	case repaired && e.target != Stay && (rule < 0 || !d.Rules[rule].Barred.Has(int(e.target))):
 		return int(e.target)

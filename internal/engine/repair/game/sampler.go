@@ -33,32 +33,34 @@ type sampler struct {
 }
 
 func (n *Network) sampler(plan Plan, weights []float64) *sampler {
-	s := &sampler{Network: n, plan: plan, weights: weights, cumulative: floats.CumSum(make([]float64, len(weights)), weights),
-		reach: make([][]int, plan.Players), naming: make([][]int, len(n.Nodes))}
+	s := &sampler{
+		Network: n, plan: plan, weights: weights,
+		cumulative: floats.CumSum(make([]float64, len(weights)), weights),
+		reach:      make([][]int, plan.Players), naming: make([][]int, len(n.Nodes)),
+	}
 	all := slices.Clone(n.Conditions)
-	parents, sizes := make([][]int, len(n.Nodes)), make([]int, len(n.Nodes))
+	parents := make([][]int, len(n.Nodes))
+	sizes := make([]int, len(n.Nodes))
 	for node, d := range n.Nodes {
-		own := []coded.Condition{d.Needs}
-		for _, r := range d.Rules {
-			own = append(own, r.When)
-		}
-		for _, c := range d.Causes {
-			own = append(own, c.When)
-		}
-		parents[node], sizes[node], all = coded.Variables(own), len(own), append(all, own...)
+		own := d.Conditions()
+		parents[node] = coded.Variables(own)
+		sizes[node] = len(own)
+		all = append(all, own...)
 		for k, c := range n.Conditions {
-			if _, ok := c.On(d.Var); ok {
+			if c.Names(d.Var) {
 				s.naming[node] = append(s.naming[node], k)
 			}
 		}
 	}
-	s.vars, s.steps = coded.Variables(all), 10*len(all)
+	s.vars = coded.Variables(all)
+	s.steps = 10 * len(all)
 	for player := range s.reach {
 		var changed []int
 		for node, d := range n.Nodes {
 			if r := plan.Repairs[node]; r != nil && slices.Contains(r.Players, player) ||
 				slices.ContainsFunc(parents[node], func(v int) bool { return slices.Contains(changed, v) }) {
-				s.reach[player], changed = append(s.reach[player], node), append(changed, d.Var)
+				s.reach[player] = append(s.reach[player], node)
+				changed = append(changed, d.Var)
 				s.steps += 10 * (sizes[node] + len(s.naming[node]))
 			}
 		}
@@ -83,9 +85,15 @@ type world struct {
 }
 
 func (s *sampler) world(p Params) *world {
-	return &world{sampler: s, p: p, rng: rand.New(rand.NewPCG(1, 1)), scale: floats.Sum(s.weights) / floats.Sum(p.Weights),
-		entries: make([]entry, len(s.Nodes)), noise: make([][2]float64, len(s.Nodes)), state: make([]int, len(s.Data.Vars)),
-		repaired: make([]bool, s.plan.Players), met: make([]bool, len(s.Conditions))}
+	return &world{
+		sampler: s, p: p, rng: rand.New(rand.NewPCG(1, 1)),
+		scale:    floats.Sum(s.weights) / floats.Sum(p.Weights),
+		entries:  make([]entry, len(s.Nodes)),
+		noise:    make([][2]float64, len(s.Nodes)),
+		state:    make([]int, len(s.Data.Vars)),
+		repaired: make([]bool, s.plan.Players),
+		met:      make([]bool, len(s.Conditions)),
+	}
 }
 
 func (w *world) stateOf(v int) int { return w.state[v] }
@@ -102,7 +110,8 @@ func (w *world) next(repaired []bool) {
 		w.state[v] = int(w.Data.Vars[v].Codes[w.plan.Rows[context]])
 	}
 	for node, d := range w.Nodes {
-		w.entries[node], w.noise[node] = w.entry(w.plan, node, context), [2]float64{w.rng.Float64(), w.rng.Float64()}
+		w.entries[node] = w.entry(w.plan, node, context)
+		w.noise[node] = [2]float64{w.rng.Float64(), w.rng.Float64()}
 		w.state[d.Var] = w.decide(node)
 	}
 	w.hazard = 0
@@ -112,26 +121,32 @@ func (w *world) next(repaired []bool) {
 	}
 }
 
+// check brings the hazard up to date with one of the verdict's conditions.
 func (w *world) check(k int) {
 	if met := w.Conditions[k].Holds(w.stateOf); met && !w.met[k] {
-		w.met[k], w.hazard = true, w.hazard+w.p.Hazards[k]
+		w.met[k] = true
+		w.hazard += w.p.Hazards[k]
 	} else if !met && w.met[k] {
-		w.met[k], w.hazard = false, w.hazard-w.p.Hazards[k]
+		w.met[k] = false
+		w.hazard -= w.p.Hazards[k]
 	}
 }
 
+// decide returns a node's state, given those of its parents and the sample's noise.
 func (w *world) decide(node int) int {
-	d, e := &w.Nodes[node], w.entries[node]
+	d := &w.Nodes[node]
+	e := w.entries[node]
 	if !d.Needs.Holds(w.stateOf) {
 		return d.Skipped
 	}
 	repaired := e.player >= 0 && w.repaired[e.player]
-	rule := slices.IndexFunc(d.Rules, func(r Rule) bool { return r.When.Holds(w.stateOf) })
-	state := d.choose(e, rule, repaired)
+	rule := d.Rule(w.stateOf)
+	state := choose(d, e, rule, repaired)
 	if state == drawn {
 		left := w.noise[node][0]
 		for state = range d.Rules[rule].Drawn.All() {
-			if left -= w.p.Chances[node][rule][state]; left < 0 {
+			left -= w.p.Chances[node][rule][state]
+			if left < 0 {
 				break
 			}
 		}
@@ -152,14 +167,16 @@ func (w *world) risk() float64 { return w.weight * noisyor.Chance(max(w.hazard, 
 
 // toggle makes or undoes a repair, and returns the drop in the risk.
 func (w *world) toggle(player int) float64 {
-	before, moved := w.hazard, false
+	before := w.hazard
+	moved := false
 	w.repaired[player] = !w.repaired[player]
 	for _, node := range w.reach[player] {
 		if !moved && int(w.entries[node].player) != player {
 			continue
 		}
 		if v, state := w.Nodes[node].Var, w.decide(node); state != w.state[v] {
-			w.state[v], moved = state, true
+			w.state[v] = state
+			moved = true
 			for _, k := range w.naming[node] {
 				w.check(k)
 			}
@@ -186,9 +203,11 @@ func (w *world) addGains(gains []float64, weight float64) {
 func (s *sampler) samples(steps int) int { return min(max(steps/s.steps, 500), 200_000) }
 
 func (s *sampler) solve(p Params, steps int) Values {
-	w, samples := s.world(p), s.samples(steps)
+	w := s.world(p)
+	samples := s.samples(steps)
 	v := Values{Alone: make([]float64, s.plan.Players)}
-	v.Influence, v.Error = shapley.Sample(s.plan.Players, samples, rand.New(rand.NewPCG(2, 2)), func(order []int, gains []float64) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	v.Influence, v.Error = shapley.Sample(s.plan.Players, samples, rng, func(order []int, gains []float64) {
 		w.next(nil)
 		v.Rate += w.risk() / float64(samples)
 		w.addGains(v.Alone, 1/float64(samples))
@@ -205,8 +224,10 @@ func (s *sampler) Rough(p Params) Values  { return s.solve(p, roughSteps) }
 func (s *sampler) Cost() int              { return s.samples(roughSteps) * s.steps }
 
 func (s *sampler) Gains(p Params, repaired []bool) (float64, []float64) {
-	w, samples := s.world(p), s.samples(preciseSteps/8)
-	rate, gains := 0.0, make([]float64, s.plan.Players)
+	w := s.world(p)
+	samples := s.samples(preciseSteps / 8)
+	rate := 0.0
+	gains := make([]float64, s.plan.Players)
 	for range samples {
 		w.next(repaired)
 		rate += w.risk() / float64(samples)

@@ -1,0 +1,169 @@
+// Package engine analyses a log. It passes it through five stages, each a package that
+// takes what the earlier ones found and returns what it adds:
+//
+//	cases      the log's distinct rows, coded
+//	structure  the causal graph among factors and components
+//	mechanism  the conditions of each violation and failure
+//	repair     baselines, and what repairs would remove
+//	evidence   intervals, statuses and ranks
+//
+// Variables and states are numbers here. Package rca puts the result in the user's terms.
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/base/parallel"
+	"github.com/mtcause/mtcause/internal/base/warning"
+	"github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism"
+	"github.com/mtcause/mtcause/internal/engine/repair"
+	"github.com/mtcause/mtcause/internal/engine/structure"
+	"github.com/mtcause/mtcause/logs"
+)
+
+// Options holds what the user knows beyond the log; see rca.Options.
+type Options struct {
+	Graph     *dag.Graph
+	Baselines map[string]string
+	Owned     []Ownership
+	Progress  func(done, total int)
+}
+
+// Ownership says that an invariant belongs to a component; see rca.Ownership.
+type Ownership struct {
+	Component string
+	Invariant string
+	Derived   []string
+}
+
+// Analysis is all that the stages found.
+type Analysis struct {
+	// Invariants is sorted by name.
+	Invariants []*Invariant
+	Overall    []evidence.Overall
+	// Graph is the causal graph over all factors, components and invariants.
+	Graph *dag.Graph
+	Notes structure.Notes
+}
+
+// Invariant is the analysis of one invariant.
+type Invariant struct {
+	// Stages holds what the first four stages found, and Findings what the last did.
+	Stages   evidence.Input
+	Findings *evidence.Findings
+	// CrossChecks has an entry for each of the ranking's.
+	CrossChecks []evidence.CrossCheck
+	Warnings    warning.List
+	FixOrder    []repair.Fix
+	Factors     []repair.FactorEffect
+	// MeanDegree is nil unless the verdicts are graded. Degrees then holds each player's
+	// influence on it.
+	MeanDegree *float64
+	Degrees    map[repair.Player]float64
+}
+
+// Analyze runs the stages on a table that is ready.
+func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Analysis, error) {
+	order, notes, err := structure.NewOrder(t, opts.Graph)
+	if err != nil {
+		return nil, err
+	}
+	systems, err := newSystems(ctx, t, order, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	names := t.Names(logs.Invariant)
+	a := &Analysis{Invariants: make([]*Invariant, len(names)), Notes: notes}
+	var progress sync.Mutex
+	done := 0
+	parallel.For(len(names), func(i int) {
+		if ctx.Err() == nil {
+			a.Invariants[i] = systems[i].analyze(ctx, t.Column(names[i]), opts.Owned)
+		}
+		if opts.Progress != nil && ctx.Err() == nil {
+			progress.Lock()
+			defer progress.Unlock()
+			done++
+			opts.Progress(done, len(names))
+		}
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+
+	a.Graph = causalGraph(ctx, a.Invariants)
+	for _, inv := range a.Invariants {
+		inv.CrossChecks = evidence.CrossChecks(ctx, inv.Stages, inv.Findings, a.Graph)
+	}
+	a.Overall = rankOverall(t.Names(logs.Component), a.Invariants)
+	return a, ctx.Err()
+}
+
+// analyze passes one invariant through the stages that depend on its verdicts.
+func (s *system) analyze(ctx context.Context, column *logs.Column, owned []Ownership) *Invariant {
+	in := evidence.Input{Frame: s.frame, Graph: s.graph, Components: s.components, Verdicts: s.frame.Verdicts(column)}
+	for _, o := range owned {
+		if o.Invariant == column.Name() {
+			// Nothing downstream of its owner can break it.
+			owner, _ := s.frame.Find(o.Component)
+			in.Owner = o.Component
+			in.Late = s.graph.Descendants(owner)
+		}
+		in.Derived = in.Derived || slices.Contains(o.Derived, column.Name())
+	}
+
+	allowed := mechanism.Candidates(s.frame, s.graph, column.Name(), in.Late, in.Verdicts.Varied)
+	in.Mechanism = mechanism.FitVerdict(ctx, s.frame, s.graph, in.Verdicts, allowed)
+	in.Model = repair.New(ctx, repair.Input{
+		Frame: s.frame, Graph: s.graph, Components: s.components, Constraints: s.constraints,
+		Verdicts: in.Verdicts, Fit: in.Mechanism.Fit, Forced: s.forced,
+	})
+	inv := &Invariant{Stages: in, Findings: evidence.Weigh(ctx, in)}
+	if ctx.Err() != nil {
+		return nil
+	}
+
+	parallel.Do(func() { inv.Warnings = evidence.Warnings(ctx, in, inv.Findings) }, func() {
+		inv.FixOrder = in.Model.FixOrder(ctx, inv.Findings.Fixes)
+		inv.Factors = in.Model.FactorEffects()
+		inv.weighDegrees(ctx)
+	})
+	return inv
+}
+
+// weighDegrees finds the influences on the degree of violation, under the same baselines
+// as those on the rate.
+func (inv *Invariant) weighDegrees(ctx context.Context) {
+	in := inv.Stages
+	if in.Verdicts.Degree == nil || in.Verdicts.Checked == 0 {
+		return
+	}
+	baselines := map[int]repair.Baseline{}
+	for _, p := range in.Model.Players {
+		if f := inv.Findings.Of(p); f.Influence != 0 {
+			baselines[p.Var] = f.Baseline
+		}
+	}
+	allowed := mechanism.Candidates(in.Frame, in.Graph, in.Verdicts.Invariant, in.Late, inv.Findings.Varied)
+	mean, influences := in.Model.DegreeInfluences(ctx, allowed, baselines)
+	inv.MeanDegree = &mean
+	inv.Degrees = influences
+}
+
+func rankOverall(components []string, invariants []*Invariant) []evidence.Overall {
+	var models []*repair.Model
+	for _, inv := range invariants {
+		models = append(models, inv.Stages.Model)
+	}
+	var parts []evidence.Part
+	for i, rebased := range repair.Rebase(models) {
+		inv := invariants[i]
+		parts = append(parts, evidence.Part{Input: inv.Stages, Findings: inv.Findings, Rebased: rebased})
+	}
+	return evidence.RankOverall(components, parts)
+}

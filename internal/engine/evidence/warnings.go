@@ -1,0 +1,158 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/warning"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/repair"
+)
+
+// someCases is the number of violations, or of cases that hold, below which the checks
+// of the fit have no power.
+const someCases = 20
+
+// A checker collects one invariant's warnings.
+type checker struct {
+	*assessment
+	warnings warning.List
+	// blocked is set if the background may be a component's after all.
+	blocked bool
+}
+
+// Warnings returns the doubts about one invariant's findings.
+func Warnings(ctx context.Context, in Input, findings *Findings) warning.List {
+	if in.Verdicts.Violations == 0 {
+		return nil
+	}
+	c := &checker{assessment: in.assessment(findings)}
+	c.checkDoubts()
+	c.checkRepairs()
+	c.checkFit(ctx)
+	c.checkBackground()
+	c.checkInputs()
+	c.checkRelays()
+	return c.warnings
+}
+
+// name returns the first of the twins that make up a player.
+func (c *checker) name(p repair.Player) string { return c.Frame.Vars[p.Var].Twins(p.Option)[0] }
+
+func (c *checker) checkDoubts() {
+	names := map[doubt][]string{}
+	with := map[doubt][]string{}
+	for f := range c.findings.All() {
+		if f.doubt != noDoubt && f.Varied && f.Status != Cleared {
+			names[f.doubt] = append(names[f.doubt], c.Frame.Vars[f.Var].Twins(f.Option)...)
+			with[f.doubt] = append(with[f.doubt], c.Frame.Names(f.with)...)
+		}
+	}
+	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	others := func(d doubt) string { return warning.Names(distinct(with[d])) }
+	all := func(d doubt) []string { return distinct(slices.Concat(names[d], with[d])) }
+
+	c.warnings.AddIfAny("look-alike", all(lookAlike), "too few cases tell %s apart to say which is the cause. "+
+		"Run the cases that `mtcause plan` proposes.", warning.Names(all(lookAlike)))
+	c.warnings.AddIfAny("confounded", all(confounded), "the log cannot tell the effect of %s from that of %s. "+
+		"Run cases that vary them apart.", warning.Names(names[confounded]), others(confounded))
+	c.warnings.AddIfAny("inputs-differ", names[inputsDiffer], "cases with %s violate more often, "+
+		"but that may come from the inputs they got. Run the same inputs with each state.", warning.Names(names[inputsDiffer]))
+	c.warnings.AddIfAny("confounded", all(unlogged), "the effect of %s shows only in cases that do not log %s, "+
+		"where it may stand for something else. Log the state in every case.", warning.Names(names[unlogged]), others(unlogged))
+	c.warnings.AddIfAny("unknown-order", all(unordered), "failures tie %s together, and their order is unknown, "+
+		"so the root cause may be any of them. Log `after`, or give the order with --graph.", warning.Names(all(unordered)))
+	c.warnings.AddIfAny("unidentifiable", names[hiddenCause], "the graph gives %s a hidden cause that also reaches "+
+		"the invariant, so its influence cannot be identified. Log that cause, or switch the component at random.",
+		warning.Names(names[hiddenCause]))
+	c.blocked = names[confounded] != nil
+}
+
+// checkRepairs warns of a suspect's repair that some cases cannot have, and of any other
+// that many cannot.
+func (c *checker) checkRepairs() {
+	var names, described []string
+	for _, p := range c.Model.Players {
+		f := c.findings.Of(p)
+		part := c.Model.Unshown(p.Var)
+		many := part >= repair.Trifle
+		open := p.Option == 0 && !c.cleared(f)
+		noticeable := f.suspect && part >= 0.01
+		if noticeable || open && many {
+			c.blocked = c.blocked || many
+			names = append(names, c.name(p))
+			described = append(described, fmt.Sprintf("%s (%s of cases)", c.name(p), wording.Percent(part, 0)))
+		}
+	}
+	c.warnings.AddIfAny("repair-unseen", names, "the log never shows the baseline of %s in some contexts, "+
+		"so those cases were left as they are. If the combinations can exist, run some.", warning.Names(described))
+}
+
+// checkFit compares the model with the observed rate, and with held-out cases.
+func (c *checker) checkFit(ctx context.Context) {
+	y := c.Verdicts
+	percent := func(x float64) string { return wording.Percent(x, 1) }
+	rate := y.Rate()
+	model := c.Model.Values.Rate
+	if math.Abs(model-rate) > max(0.05*rate, math.Sqrt(rate*(1-rate)/y.Checked))+1e-9 {
+		c.warnings.Add("rate-mismatch", nil, "the network predicts a violation rate of %s where the log has %s, "+
+			"so its figures are rough. Check the graph for a missing arrow.", percent(model), percent(rate))
+	}
+
+	suspects := slices.ContainsFunc(c.Model.Players, func(p repair.Player) bool { return c.findings.Of(p).suspect })
+	if !suspects || min(y.Violations, y.Checked-y.Violations) < someCases {
+		return
+	}
+	if h := c.holdout(ctx); h.useless {
+		c.warnings.Add("held-out", nil, "fitted on three quarters of the cases, the method predicted the rest "+
+			"no better than the overall rate does. Treat the suspects as leads, and run more cases.")
+	} else if h.off {
+		c.warnings.Add("held-out", nil, "for one group of held-out cases the network predicted %s violations and "+
+			"the log has %s. Run more cases, and log any setting that is missing.",
+			percent(h.predicted), percent(h.observed))
+	}
+}
+
+// checkBackground warns if no component is blamed for most of the violations.
+func (c *checker) checkBackground() {
+	y := c.Verdicts
+	background := c.findings.Background
+	model := c.Model.Values.Rate
+	mostly := background > model/2 && background <= model*(1+1e-9)
+	switch {
+	case !mostly || c.blocked || y.Violations < someCases:
+	case c.Frame.Input == nil && c.diffuse() > 4:
+		c.warnings.Add("diffuse", nil, "the more components run, the more cases violate, though no one of them "+
+			"stands out. Many may each do a little harm, or they run on inputs that are harder in a way that is "+
+			"not logged. Run more cases, with components switched at random.")
+	case !c.Derived && y.Violations < y.Checked:
+		c.warnings.Add("mostly-background", nil, "%s of the violations would stay with every component repaired. "+
+			"Their cause lies in the inputs, in a component that never varied, or in something that is not logged; "+
+			"vary or log more.", wording.Percent(background/model, 0))
+	}
+}
+
+// checkInputs warns of a real effect that the inputs' difficulty inflates.
+func (c *checker) checkInputs() {
+	var names, described []string
+	for _, p := range c.Model.Players {
+		if part := c.Mechanism.Screenings[p.Var].Overstated; c.findings.Of(p).suspect && part >= repair.Trifle {
+			names = append(names, c.name(p))
+			described = append(described, fmt.Sprintf("%s (%s less)", c.name(p), wording.Percent(part, 0)))
+		}
+	}
+	c.warnings.AddIfAny("inputs-differ", names, "among cases with the same input the effect of %s is smaller, "+
+		"so expect the low end of the interval. Run every input with each state equally often.", warning.Names(described))
+}
+
+// checkRelays warns of a suspect that is only where failures come to light.
+func (c *checker) checkRelays() {
+	for player, p := range c.Model.Players {
+		if name := c.Frame.Vars[p.Var].Name(); c.findings.Of(p).suspect && c.Model.Relayed(player) != nil {
+			c.warnings.Add("only-inherits", []string{name}, "%s mostly inherits its failures, and its figures are for "+
+				"switching it off, which would only hide them. If it must run, mend what comes before it.", name)
+		}
+	}
+}
