@@ -1,23 +1,16 @@
 #!/usr/bin/env bash
 # Lints the scripts of the speed benchmark and the SQL recipe, and tries the
 # pytest lines of docs/formats.md with real pytest.
-# PEERS names an environment with shellcheck, python, pandas, pyagrum, pytest, ruff
-# and mypy; without it, one is installed from conda-forge.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-if [[ -z ${PEERS:-} ]]; then
-	PEERS=$scratch/peers
-	micromamba create -q -y -p "$PEERS" -c conda-forge python pandas pyagrum pytest ruff mypy shellcheck
-fi
+# shellcheck source=.ci/setup.sh
+source .ci/setup.sh
 
 suite=$scratch/suite
 cp -r internal/ingest/testdata/pytest "$suite"
 awk '/^```/ { inside = ($0 == "```python"); next } inside' docs/formats.md >"$suite/conftest.py"
 
-"$PEERS/bin/shellcheck" scripts/sql/*.sh .ci/logs.sh
+"$PEERS/bin/shellcheck" scripts/sql/*.sh
 "$PEERS/bin/ruff" check --no-cache bench/speed "$suite"
 "$PEERS/bin/ruff" format --no-cache --check bench/speed "$suite"
 "$PEERS/bin/mypy" --strict --ignore-missing-imports --follow-imports=skip --cache-dir "$scratch/mypy" bench/speed

@@ -1,17 +1,10 @@
 #!/usr/bin/env bash
 # Lints the pyAgrum side of bench/toolkit, and checks that pyAgrum reads a network
 # that mtcause wrote and gives the same posteriors.
-# PEERS names an environment with python, pyagrum, ruff and mypy; without it, one
-# is installed from conda-forge.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-if [[ -z ${PEERS:-} ]]; then
-	PEERS=$scratch/peers
-	micromamba create -q -y -p "$PEERS" -c conda-forge python pyagrum ruff mypy
-fi
+# shellcheck source=.ci/setup.sh
+source .ci/setup.sh
 
 "$PEERS/bin/ruff" check --no-cache bench/toolkit
 "$PEERS/bin/ruff" format --no-cache --check bench/toolkit
