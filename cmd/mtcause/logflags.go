@@ -31,21 +31,21 @@ func (f *logFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.SeparateFiles, "separate-files", false, "do not merge the event lines of different files")
 	flags.BoolVar(&f.SkipBadLines, "skip-bad-lines", false, "skip and count bad lines, rather than stop")
 	flags.Var(&f.spans, "spans-by", "what makes a span's component in a trace")
-	flags.DurationVar(&f.MaxLatency, "max-latency", 0, "a trace that takes longer, such as 500ms, violates the invariant \"latency\"")
+	flags.DurationVar(&f.Traces.MaxLatency, "max-latency", 0, "a trace that takes longer, such as 500ms, violates the invariant \"latency\"")
 }
 
 // load reads files, folders and "-" into one table, which may lack verdicts or
 // components; see logs.Table.Ready.
 func (f *logFlags) load(cmd *cobra.Command, paths []string) (*logs.Table, error) {
-	if f.MaxLatency < 0 {
-		return nil, fmt.Errorf("--max-latency %v is negative; give a duration such as 500ms", f.MaxLatency)
+	if f.Traces.MaxLatency < 0 {
+		return nil, fmt.Errorf("--max-latency %v is negative; give a duration such as 500ms", f.Traces.MaxLatency)
 	}
 	meter := progress.Start(cmd.ErrOrStderr(), "reading")
 	defer meter.Stop()
 	opts := f.Options
 	opts.Stdin = cmd.InOrStdin()
 	opts.Progress = meter.Set
-	opts.BySpan = opts.BySpan || f.spans.value == "name"
+	opts.Traces.BySpan = opts.Traces.BySpan || f.spans.value == "name"
 	if mark, ok := map[string]rune{"point": '.', "comma": ','}[f.decimal.value]; ok {
 		opts.Decimal = mark
 	}

@@ -41,7 +41,8 @@ func (f *frames) read(p []byte) (int, error) {
 		if _, err := io.ReadFull(f.r, size[:]); err != nil {
 			return 0, err
 		}
-		f.batch, f.tail = io.LimitedReader{R: f.r, N: int64(binary.BigEndian.Uint32(size[:]))}, zstdNewline
+		f.batch = io.LimitedReader{R: f.r, N: int64(binary.BigEndian.Uint32(size[:]))}
+		f.tail = zstdNewline
 	}
 	if f.batch.N == 0 {
 		n := copy(p, f.tail)
@@ -51,7 +52,8 @@ func (f *frames) read(p []byte) (int, error) {
 	n, err := f.batch.Read(p)
 	if err == io.EOF && f.batch.N > 0 {
 		return n, io.ErrUnexpectedEOF
-	} else if err == io.EOF {
+	}
+	if err == io.EOF {
 		return n, nil
 	}
 	return n, err

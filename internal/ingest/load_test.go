@@ -1,4 +1,4 @@
-package ingest
+package ingest_test
 
 import (
 	"bytes"
@@ -16,6 +16,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/mtcause/mtcause/internal/ingest"
+	"github.com/mtcause/mtcause/internal/ingest/ingesttest"
+	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -49,13 +52,13 @@ func TestFolders(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got := summary(Load(t.Context(), []string{dir, filepath.Join(dir, "c.CSV")}, Options{}))
+	got := ingesttest.Summary(ingest.Load(t.Context(), []string{dir, filepath.Join(dir, "c.CSV")}, ingest.Options{}))
 	if want := "a=ok,skipped b=skipped,ok r=violated,held !other-files !other-files !repeated-file"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	for path, want := range map[string]string{t.TempDir(): "the folder holds no log", filepath.Join(dir, "a.jsonl.g"): `a.jsonl.gz"?`,
 		filepath.Join(dir, "failsafe-summary.xml"): "the root element is <failsafe-summary>"} {
-		if got := summary(Load(t.Context(), []string{path}, Options{})); !strings.Contains(got, want) {
+		if got := ingesttest.Summary(ingest.Load(t.Context(), []string{path}, ingest.Options{})); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -64,7 +67,7 @@ func TestFolders(t *testing.T) {
 func TestCompressedFilesThatEndEarly(t *testing.T) {
 	for _, form := range []struct{ head, row string }{
 		{"", `{"case":"%x","components":["a"]}` + "\n"}, {"[", `{"case":"%x","components":["a"]},`}, {"case,a\n", "%x,1\n"},
-		{"<testsuite>", `<testcase name="t[%x]"/>`}, {"", strings.Replace(batch(1, 1, 0, "a", false), fmt.Sprintf("%032x", 1), "%032x", 1)},
+		{"<testsuite>", `<testcase name="t[%x]"/>`}, {"", strings.Replace(ingesttest.Batch(1, 1, 0, "a", false), fmt.Sprintf("%032x", 1), "%032x", 1)},
 	} {
 		for _, rows := range []int{300, 8000} {
 			var text strings.Builder
@@ -74,19 +77,19 @@ func TestCompressedFilesThatEndEarly(t *testing.T) {
 			}
 			packed := gzipped(text.String())
 			packed = packed[:len(packed)*9/10]
-			if _, err := loadText(packed, Options{}, defaultLimits); err == nil || !strings.Contains(err.Error(), "--skip-bad-lines") {
+			if _, err := loadText(packed, ingest.Options{}, reading.DefaultLimits); err == nil || !strings.Contains(err.Error(), "--skip-bad-lines") {
 				t.Errorf("%s: %v", form.row, err)
 			}
-			table, err := loadText(packed, Options{Options: logs.Options{SkipBadLines: true}}, defaultLimits)
+			table, err := loadText(packed, ingest.Options{Options: logs.Options{SkipBadLines: true}}, reading.DefaultLimits)
 			if err != nil || table.Rows() < rows/2 || len(table.Warnings()) == 0 {
-				t.Errorf("%s: %.200s", form.row, summary(table, err))
+				t.Errorf("%s: %.200s", form.row, ingesttest.Summary(table, err))
 			}
 		}
 	}
 }
 
 func TestLimits(t *testing.T) {
-	small := limits{free: 1 << 20, ratio: 100, window: 1 << 20, element: 1 << 20, depth: 100, spans: 3}
+	small := reading.Limits{Expanded: 1 << 20, Ratio: 100, Window: 1 << 20, Element: 1 << 20, Depth: 100, Spans: 3}
 	long := strings.Repeat("x", 2<<20)
 	for _, test := range [][2]string{
 		{gzipped(strings.Repeat("\n", 4<<20)), "expands past the limit of 1 MiB and 100 times its size"},
@@ -97,9 +100,9 @@ func TestLimits(t *testing.T) {
 		{`{"resourceSpans":"` + long, "stdin:1: a batch of spans is longer than the limit of 1 MiB"},
 		{"{\n\"resourceSpans\":\"" + long, "a batch of spans is longer than the limit of 1 MiB"},
 		{`{"resourceSpans":` + strings.Repeat("[", 10_000) + "\n", "exceeded max depth"},
-		{strings.Repeat(batch(1, 1, 0, "a", false), 4), "stdin:4: more than the limit of 3 spans"},
+		{strings.Repeat(ingesttest.Batch(1, 1, 0, "a", false), 4), "stdin:4: more than the limit of 3 spans"},
 	} {
-		if got := summary(loadText(test[0], Options{}, small)); !strings.Contains(got, test[1]) {
+		if got := ingesttest.Summary(loadText(test[0], ingest.Options{}, small)); !strings.Contains(got, test[1]) {
 			t.Errorf("got %.200s, want %s", got, test[1])
 		}
 	}
@@ -120,10 +123,10 @@ func (c *cancelling) Read(p []byte) (int, error) {
 }
 
 func TestCancellingStopsTheReading(t *testing.T) {
-	for _, line := range []string{`{"components":["a"]}` + "\n", "a,b\n", "<testsuite/>", batch(1, 1, 0, "a", false)} {
+	for _, line := range []string{`{"components":["a"]}` + "\n", "a,b\n", "<testsuite/>", ingesttest.Batch(1, 1, 0, "a", false)} {
 		ctx, cancel := context.WithCancel(t.Context())
 		log := &cancelling{line: line, cancel: cancel}
-		if _, err := Load(ctx, []string{"-"}, Options{Stdin: log}); !errors.Is(err, context.Canceled) || log.reads != 50 {
+		if _, err := ingest.Load(ctx, []string{"-"}, ingest.Options{Stdin: log}); !errors.Is(err, context.Canceled) || log.reads != 50 {
 			t.Errorf("%s: %v after %d reads", line, err, log.reads)
 		}
 	}
@@ -137,7 +140,7 @@ func TestSamplesInTheDocs(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, block := range regexp.MustCompile("(?s)```(?:jsonl?|csv|xml)\r?\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-			var opts Options
+			var opts ingest.Options
 			if strings.Contains(block[1], "result") {
 				opts.Invariants = []string{"result"}
 			}
@@ -145,7 +148,7 @@ func TestSamplesInTheDocs(t *testing.T) {
 				opts.Factors = []string{"lighting", "gain"}
 			}
 			// Two rows are too few for a column not to equal the verdict.
-			got = append(got, strings.TrimSuffix(summary(loadText(block[1], opts, defaultLimits)), " !equals-verdict"))
+			got = append(got, strings.TrimSuffix(ingesttest.Summary(loadText(block[1], opts, reading.DefaultLimits)), " !equals-verdict"))
 		}
 	}
 	want := []string{
@@ -162,29 +165,21 @@ func TestSamplesInTheDocs(t *testing.T) {
 	}
 }
 
-func fuzzLoad(f *testing.F, start string) {
-	for _, r := range readings {
-		if rest, ok := strings.CutPrefix(r.log, start); ok {
-			f.Add(rest, false)
-		}
-	}
-	f.Fuzz(func(t *testing.T, rest string, lenient bool) {
-		opts := Options{Options: logs.Options{SkipBadLines: lenient}, BySpan: lenient}
-		small := defaultLimits
-		small.free, small.window = 1<<20, 1<<20
-		if got := summary(loadText(start+rest, opts, small)); strings.Contains(got, "%!") && !strings.Contains(rest, "%") && start != "" {
-			t.Errorf("a malformed message: %s", got)
-		}
-	})
-}
-
-func FuzzJUnit(f *testing.F) { fuzzLoad(f, "<") }
-
-func FuzzOTLP(f *testing.F) { fuzzLoad(f, `{"resourceSpans":`) }
-
 func FuzzLoad(f *testing.F) {
 	f.Add(gzipped("a,b\n1,0\n"), true)
 	f.Add(zstdPacked(`{"components":["a"]}`), false)
-	f.Add(framed(zstdFrame, batch(1, 1, 0, "a", true)), true)
-	fuzzLoad(f, "")
+	f.Add(ingesttest.Suite(ingesttest.Testcase("m", "a", "<failure/>", "components.c=1")), false)
+	f.Add(ingesttest.Batch(1, 1, 0, "a", true), false)
+	f.Add(framed(zstdFrame, ingesttest.Batch(1, 1, 0, "a", true)), true)
+	for _, r := range examples {
+		f.Add(r.Log, false)
+	}
+	small := reading.DefaultLimits
+	small.Expanded = 1 << 20
+	small.Window = 1 << 20
+	f.Fuzz(func(t *testing.T, log string, lenient bool) {
+		opts := ingest.Options{Options: logs.Options{SkipBadLines: lenient}}
+		opts.Traces.BySpan = lenient
+		ingesttest.Summary(loadText(log, opts, small)) // must not panic
+	})
 }

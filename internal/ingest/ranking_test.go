@@ -1,4 +1,4 @@
-package ingest
+package ingest_test
 
 import (
 	"encoding/json"
@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mtcause/mtcause/internal/ingest"
+	"github.com/mtcause/mtcause/internal/ingest/ingesttest"
+	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -47,15 +50,15 @@ func (c photoCase) as(template string) string {
 
 func (c photoCase) asJUnit() string {
 	result := map[string]string{"fail": "<failure/>"}[c.verdict]
-	return testcase("photos", fmt.Sprintf("mirror[%d]", c.id), result,
+	return ingesttest.Testcase("photos", fmt.Sprintf("mirror[%d]", c.id), result,
 		"factors.lighting="+c.lighting, "components.style="+c.style, "components.detect="+c.detect, "components.blur="+c.blur)
 }
 
 func (c photoCase) asTrace() string {
-	spans := batch(c.id, 1, 0, "gateway", false, "factors.lighting="+c.lighting, "invariants.mirror="+c.verdict)
+	spans := ingesttest.Batch(c.id, 1, 0, "gateway", false, "factors.lighting="+c.lighting, "invariants.mirror="+c.verdict)
 	for i, s := range [][2]string{{"style", c.style}, {"detect", c.detect}, {"blur", c.blur}} {
 		if s[1] != "skipped" {
-			spans += batch(c.id, 2+i, 1, s[0], s[1] == "failed")
+			spans += ingesttest.Batch(c.id, 2+i, 1, s[0], s[1] == "failed")
 		}
 	}
 	return spans
@@ -74,7 +77,7 @@ func TestEveryFormatGivesTheSameRanking(t *testing.T) {
 		return strings.Join(each(func(c photoCase) string { return c.as(template) }), "\n") + "\n"
 	}
 	analyse := func(name, log string, opts logs.Options) (*rca.Result, string) {
-		table, err := loadText(log, Options{Options: opts}, defaultLimits)
+		table, err := loadText(log, ingest.Options{Options: opts}, reading.DefaultLimits)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -112,7 +115,7 @@ func TestEveryFormatGivesTheSameRanking(t *testing.T) {
 		{"flat JSON", lines(`{"case":%d,"lighting":%q,"style":%q,"detect":%q,"blur":%q,"mirror":%q}`), named},
 		{name: "CSV", log: "case,factors.lighting,components.style,components.detect,components.blur,invariants.mirror\n" + lines("%d,%s,%s,%s,%s,%s")},
 		{"TSV", "\tlighting\tstyle\tdetect\tblur\tmirror\n" + lines("%d\t%s\t%s\t%s\t%s\t%s"), named},
-		{name: "JUnit XML", log: suite(each(photoCase.asJUnit)...)},
+		{name: "JUnit XML", log: ingesttest.Suite(each(photoCase.asJUnit)...)},
 		{"OTLP", strings.Join(each(photoCase.asTrace), ""), logs.Options{Ignore: []string{"gateway"}}},
 	} {
 		if _, got := analyse(form.name, form.log, form.opts); got != want {

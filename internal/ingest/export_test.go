@@ -1,0 +1,6 @@
+package ingest
+
+var (
+	LoadWithin  = load
+	ErrProtobuf = errProtobuf
+)
