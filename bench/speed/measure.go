@@ -4,7 +4,6 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -167,13 +166,14 @@ func (b *bench) runShapley() error {
 	const title = "exact Shapley values of 100 components that all have influence, given the network"
 	fmt.Printf("\n%s: %s\n", shapleyRow, title)
 	b.table = append(b.table, summary{name: shapleyRow, log: title})
-	out, err := exec.CommandContext(b.ctx, "go", "test", "./rca", "-run", "^$", "-bench", "Shapley100").CombinedOutput()
+	cmd := exec.CommandContext(b.ctx, "go", "test", "./internal/engine/repair/game", "-run", "^$", "-bench", "Shapley100")
+	out, err := cmd.CombinedOutput()
 	if err != nil {
-		return fmt.Errorf("go test ./rca: %w: %s", err, out)
+		return fmt.Errorf("%v: %w: %s", cmd, err, out)
 	}
 	found := regexp.MustCompile(`([\d.]+) ns/op`).FindSubmatch(out)
 	if found == nil {
-		return errors.New("go test ./rca -bench Shapley100 ran no benchmark")
+		return fmt.Errorf("%v ran no benchmark", cmd)
 	}
 	nanoseconds, err := strconv.ParseFloat(string(found[1]), 64)
 	if err != nil {
