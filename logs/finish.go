@@ -34,6 +34,7 @@ func (b *Builder) Table() (*Table, error) {
 	t.inputs.index()
 	t.executions.codeOf = nil
 	t.verdicts = b.verdicts.sentence()
+	t.literal = b.verdicts.literal()
 	b.makeArrows()
 	b.warnOfMess()
 	slices.SortStableFunc(t.warnings, func(a, b Warning) int { return strings.Compare(a.Code, b.Code) })

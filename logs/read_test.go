@@ -154,6 +154,31 @@ func TestReadJSON(t *testing.T) {
 	}
 }
 
+func TestLiteralVerdicts(t *testing.T) {
+	for _, test := range []struct {
+		verdicts string
+		opts     Options
+		want     bool
+	}{
+		{verdicts: "held Violated", want: true},
+		{verdicts: "held", want: true},
+		{verdicts: "violated", want: true},
+		{verdicts: "held fail"},
+		{verdicts: "held skipped"},
+		{verdicts: "held violated", opts: Options{Violated: []string{"held"}}},
+		{verdicts: ""},
+	} {
+		log := []string{`{"components":["a"]}`}
+		for verdict := range strings.FieldsSeq(test.verdicts) {
+			log = append(log, fmt.Sprintf(`{"components":["a"],"invariants":{"r":%q}}`, verdict))
+		}
+		table := mustRead(t, lines(log...), test.opts)
+		if got := table.LiteralVerdicts(); got != test.want {
+			t.Errorf("%q: got %v, with %s", test.verdicts, got, table.Verdicts())
+		}
+	}
+}
+
 func TestCaseDetails(t *testing.T) {
 	table := mustRead(t, lines(
 		`{"case":"a","input":"z.png","count":5000000000,"executions":["e2","e1","e2"],"components":["x","y"],"after":{"y":["x","y","xx"]},"invariants":{"r":"KO"}}`,

@@ -45,6 +45,7 @@ type Table struct {
 	after      []Arrow
 	warnings   []Warning
 	verdicts   string
+	literal    bool   // see LiteralVerdicts
 	source     string // what to call the log in a message
 }
 
@@ -125,6 +126,10 @@ func (t *Table) Warnings() []Warning { return t.warnings }
 
 // Verdicts returns a sentence that says how the verdicts were read.
 func (t *Table) Verdicts() string { return t.verdicts }
+
+// LiteralVerdicts reports whether the log has verdicts, and each was written as
+// "held" or "violated" and means just that. Then [Table.Verdicts] tells nothing new.
+func (t *Table) LiteralVerdicts() bool { return t.literal }
 
 // Ready returns nil if the table has both verdicts and components, as a
 // root-cause analysis needs. Otherwise its error says how to supply them.

@@ -182,6 +182,18 @@ func nameWords(name string) []string {
 	return strings.FieldsFunc(spaced.String(), func(c rune) bool { return !unicode.IsLetter(c) })
 }
 
+// literal reports whether there were verdicts, and each was written as its meaning.
+func (r *verdictReader) literal() bool {
+	for meaning, spellings := range r.read {
+		for how := range spellings {
+			if meaning == NotChecked || how != quote(meaning) {
+				return false
+			}
+		}
+	}
+	return len(r.read[Held])+len(r.read[Violated]) > 0
+}
+
 // sentence says how the verdicts were read.
 func (r *verdictReader) sentence() string {
 	var parts []string

@@ -43,12 +43,9 @@ func (r Report) Page() *page.Page {
 }
 
 // Verdicts says how the verdicts were read, unless the log's words speak for
-// themselves. The log offers this only as a sentence, so that is compared whole.
+// themselves.
 func (r Report) Verdicts() string {
-	switch r.Result.Verdicts {
-	case `Verdicts: read "violated" as violated, "held" as held.`,
-		`Verdicts: read "violated" as violated.`,
-		`Verdicts: read "held" as held.`:
+	if table := r.Result.Table; table != nil && table.LiteralVerdicts() {
 		return ""
 	}
 	return r.Result.Verdicts
