@@ -16,7 +16,7 @@ import (
 )
 
 // writers maps a file's extension to the function that writes a T that way.
-// Those of analyze and compare are in internal/render/report/formats.go.
+// Each command's are in a formats.go under internal/render.
 type writers[T any] = map[string]func(T, io.Writer) error
 
 func extensions[T any](known writers[T]) string {

@@ -3,13 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mtcause/mtcause/bayesnet"
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/internal/ask/fit"
 	"github.com/mtcause/mtcause/internal/base/atomicfile"
@@ -50,13 +48,6 @@ components and components before invariants.`,
 	return cmd
 }
 
-// networkWriters holds the formats of -o, by extension.
-var networkWriters = writers[*bayesnet.Network]{
-	".bif":     (*bayesnet.Network).WriteBIF,
-	".dot":     func(n *bayesnet.Network, w io.Writer) error { return n.Graph().WriteDOT(w) },
-	".dagitty": func(n *bayesnet.Network, w io.Writer) error { return n.Graph().WriteDagitty(w) },
-}
-
 func (f *fitFlags) validate(paths []string) error {
 	switch {
 	case len(f.outputs) == 0:
@@ -68,7 +59,7 @@ func (f *fitFlags) validate(paths []string) error {
 	}
 	inputs := append([]string{f.graph}, paths...)
 	for _, path := range f.outputs {
-		if networkWriters[extension(path)] == nil {
+		if questions.NetworkFormats[extension(path)] == nil {
 			return fmt.Errorf("cannot write %s; end its name with .bif, .dot or .dagitty", path)
 		}
 		if slices.ContainsFunc(inputs, func(input string) bool { return isSameFile(path, input) }) {
@@ -100,7 +91,7 @@ func (f *fitFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := writeOutputs(f.outputs, networkWriters, fitted.Network); err != nil {
+	if err := writeOutputs(f.outputs, questions.NetworkFormats, fitted.Network); err != nil {
 		return err
 	}
 	return printPage(cmd, fitted, func() *page.Page { return questions.Fit(fitted, f.outputs) })

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/mtcause/mtcause/internal/plan/flow"
 	"github.com/mtcause/mtcause/internal/plan/reorder"
 	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/plans"
 )
 
 func init() { commands = append(commands, newPlanCommand) }
@@ -41,15 +41,6 @@ type planFlags struct {
 	space *plan.Space
 }
 
-// planned is the JSON value of any planner: a *plan.Plan, or a result that embeds one.
-type planned interface{ WriteLines(io.Writer) error }
-
-var planWriters = writers[planned]{
-	".jsonl":  planned.WriteLines,
-	".ndjson": planned.WriteLines,
-	".json":   func(p planned, w io.Writer) error { return page.WriteJSON(w, p) },
-}
-
 func newPlanCommand() *cobra.Command {
 	f := &planFlags{
 		cover:   choice{value: flow.Edges, allowed: []string{flow.Paths, flow.Nodes, flow.Edges}},
@@ -73,7 +64,8 @@ func newPlanCommand() *cobra.Command {
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write the plan to a `file`: "+extensions(planWriters)+" (repeatable)")
+	flags.StringArrayVarP(&f.outputs, "output", "o", nil,
+		"write the plan to a `file`: "+extensions(plans.Formats)+" (repeatable)")
 	flags.StringVar(&f.experiment, "experiment", "", "set only what this experiment `file` can set, within its constraints")
 	flags.IntVar(&f.cases, "cases", 0, "plan `N` cases (default: as many as the goal needs)")
 	flags.Uint64Var(&f.seed, "seed", 1, "use seed `N`")
@@ -143,7 +135,7 @@ func (f *planFlags) run(cmd *cobra.Command, logs []string) error {
 	case cmd.Flags().Changed("cases") && (f.cases < 1 || f.cases > plan.MaxCases):
 		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, wording.Count(plan.MaxCases))
 	}
-	if err := checkOutputs(cmd, f.outputs, planWriters, append(logs, f.flow, f.experiment)); err != nil {
+	if err := checkOutputs(cmd, f.outputs, plans.Formats, append(logs, f.flow, f.experiment)); err != nil {
 		return err
 	}
 	if i := slices.IndexFunc(f.outputs, plan.MayBeLog); i >= 0 {
@@ -160,8 +152,8 @@ func (f *planFlags) run(cmd *cobra.Command, logs []string) error {
 }
 
 // deliver writes a plan to the files of -o, and prints it.
-func (f *planFlags) deliver(cmd *cobra.Command, p planned, text *page.Page) error {
-	if err := writeOutputs(f.outputs, planWriters, p); err != nil {
+func (f *planFlags) deliver(cmd *cobra.Command, p plans.Result, text *page.Page) error {
+	if err := writeOutputs(f.outputs, plans.Formats, p); err != nil {
 		return err
 	}
 	return printPage(cmd, p, func() *page.Page { return text })
