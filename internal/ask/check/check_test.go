@@ -12,6 +12,7 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/internal/base/stats"
+	"github.com/mtcause/mtcause/internal/simulate"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -45,7 +46,7 @@ func when(on bool, yes, no float64) float64 {
 	return no
 }
 
-func simulate(t testing.TB, seed uint64, cases int, draw func(*system)) *logs.Table {
+func sample(t testing.TB, seed uint64, cases int, draw func(*system)) *logs.Table {
 	return tableOf(t, drawCases(seed, cases, draw))
 }
 
@@ -60,13 +61,7 @@ func drawCases(seed uint64, n int, draw func(*system)) []logs.Case {
 }
 
 func tableOf(t testing.TB, cases []logs.Case) *logs.Table {
-	b := logs.NewBuilder(logs.Options{})
-	for _, c := range cases {
-		if err := b.Add(c); err != nil {
-			t.Fatal(err)
-		}
-	}
-	table, err := b.Table()
+	table, err := simulate.Table(cases)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -134,10 +129,10 @@ func TestRightGraphsStandAndWrongOnesFall(t *testing.T) {
 	for _, c := range scenarios {
 		falseAlarms, mended := 0, 0
 		for seed := range uint64(seeds) {
-			if run(t, c.arrows, simulate(t, seed, c.cases, func(s *system) { c.draw(s, 0) })).Rejected {
+			if run(t, c.arrows, sample(t, seed, c.cases, func(s *system) { c.draw(s, 0) })).Rejected {
 				falseAlarms++
 			}
-			r := run(t, c.arrows, simulate(t, seed, c.cases, func(s *system) { c.draw(s, 1) }))
+			r := run(t, c.arrows, sample(t, seed, c.cases, func(s *system) { c.draw(s, 1) }))
 			if r.Rejected && slices.Equal(r.Missing, []Arrow{{"a", "v", true}}) {
 				mended++
 			}
@@ -162,7 +157,7 @@ func TestTheOrderOfCasesDoesNotMatter(t *testing.T) {
 }
 
 func TestWhatNeverVariesApartIsUntestable(t *testing.T) {
-	r := run(t, "a -> b -> v; ghost -> v", simulate(t, 1, 500, func(s *system) {
+	r := run(t, "a -> b -> v; ghost -> v", sample(t, 1, 500, func(s *system) {
 		s.violate(when(s.run("b", when(s.run("a", 0.5), 1, 0)), 0.5, 0.1))
 	}))
 	if got := fmt.Sprint(r.Rejected, r.Holds, r.Untestable, r.Unlogged); got != "false [] [a and v given b] [ghost]" {
@@ -189,7 +184,7 @@ func TestWarningAllowsForVariablesThatTheGraphLeavesOut(t *testing.T) {
 	}
 	for name, cause := range causes {
 		for _, leak := range []float64{0, 0.3} {
-			table := simulate(t, 1, 4000, func(s *system) {
+			table := sample(t, 1, 4000, func(s *system) {
 				s.factor("noise", 0.5)
 				level := cause(s)
 				s.violate(0.7*level + when(s.run("a", 0.1+0.8*level), leak, 0))
@@ -242,7 +237,7 @@ func BenchmarkWarning(b *testing.B) {
 	for i := range 40 {
 		chain = append(chain, fmt.Sprint("c", i))
 	}
-	table := simulate(b, 1, 500_000, func(s *system) {
+	table := sample(b, 1, 500_000, func(s *system) {
 		on := false
 		for _, name := range chain {
 			on = s.run(name, when(on, 0.7, 0.3))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mtcause/mtcause/internal/simulate"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -76,13 +77,7 @@ func (s system) rate() float64 {
 }
 
 func analysed(t testing.TB, cases []logs.Case) Log {
-	b := logs.NewBuilder(logs.Options{})
-	for _, c := range cases {
-		if err := b.Add(c); err != nil {
-			t.Fatal(err)
-		}
-	}
-	table, err := b.Table()
+	table, err := simulate.Table(cases)
 	if err != nil {
 		t.Fatal(err)
 	}

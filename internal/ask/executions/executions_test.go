@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mtcause/mtcause/internal/simulate"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -38,13 +39,7 @@ func relation(violated bool, executions ...string) logs.Case {
 }
 
 func rank(t testing.TB, cases ...logs.Case) (*Result, error) {
-	b := logs.NewBuilder(logs.Options{})
-	for _, c := range cases {
-		if err := b.Add(c); err != nil {
-			t.Fatal(err)
-		}
-	}
-	table, err := b.Table()
+	table, err := simulate.Table(cases)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/internal/plan"
+	"github.com/mtcause/mtcause/internal/simulate"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -35,13 +36,7 @@ func (s *suite) run(c states) {
 }
 
 func (s *suite) analyse() (*logs.Table, *rca.Result) {
-	b := logs.NewBuilder(logs.Options{})
-	for _, c := range s.cases {
-		if err := b.Add(c); err != nil {
-			s.Fatal(err)
-		}
-	}
-	table, err := b.Table()
+	table, err := simulate.Table(s.cases)
 	if err != nil {
 		s.Fatal(err)
 	}
