@@ -19,11 +19,14 @@ const (
 	cleared
 	wronglyCleared
 	covered
+	aloneCovered
 	missBy
 	figures
 )
 
-var headings = [figures]string{"first", "Ochiai first", "found", "framed", "cleared", "wrongly cleared", "covered", "error"}
+var headings = [figures]string{
+	"first", "Ochiai first", "found", "framed", "cleared", "wrongly cleared", "covered", "fix alone covered", "error",
+}
 
 // A score holds the sum and the number of each figure's observations.
 type score [figures]struct{ sum, count float64 }
@@ -60,9 +63,9 @@ func judge(ranking []rca.Component, ochiai map[string]float64, truth simulate.Tr
 	ours, anyFramed, missed := map[string]float64{}, false, 0.0
 	for _, c := range ranking {
 		ours[c.Component] = -float64(c.Rank)
-		influence, estimate, interval := truth.Influence[c.Component], 0.0, rca.Interval{}
+		influence, estimate := truth.Influence[c.Component], 0.0
 		if c.Influence != nil {
-			estimate, interval = *c.Influence, *c.Interval
+			estimate = *c.Influence
 		}
 		missed += math.Abs(estimate - influence)
 		if influence == 0 {
@@ -70,7 +73,8 @@ func judge(ranking []rca.Component, ochiai map[string]float64, truth simulate.Tr
 			s.count(cleared, c.Status == rca.Cleared)
 			continue
 		}
-		s.count(covered, interval[0] <= influence && influence <= interval[1])
+		s.count(covered, within(c.Interval, influence))
+		s.count(aloneCovered, within(c.FixAloneInterval, truth.FixAlone[c.Component]))
 		if influence >= truth.Rate/10 {
 			s.count(found, c.Status == rca.Suspect)
 			s.count(wronglyCleared, c.Status == rca.Cleared)
@@ -83,6 +87,10 @@ func judge(ranking []rca.Component, ochiai map[string]float64, truth simulate.Tr
 		s.observe(ochiaiFirst, rightFirst(ochiai, truth))
 	}
 	return s
+}
+
+func within(interval *rca.Interval, x float64) bool {
+	return interval != nil && interval[0] <= x && x <= interval[1]
 }
 
 // rightFirst returns the part of the top-scoring components that have at least
@@ -110,6 +118,9 @@ func ochiai(cases []logs.Case) map[string]float64 {
 	type element struct{ component, state string }
 	covered, violated := map[element]float64{}, map[element]float64{}
 	for _, c := range cases {
+		if c.Invariants[simulate.Invariant] == logs.NotChecked {
+			continue
+		}
 		for name, state := range c.Components {
 			if covered[element{name, state}]++; c.Invariants[simulate.Invariant] == logs.Violated {
 				violated[element{name, state}]++

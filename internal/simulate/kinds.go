@@ -16,9 +16,14 @@ type Kind struct {
 
 // Draw returns one system of the kind.
 func (k Kind) Draw(seed uint64) *System {
-	s := New(crc64.Update(seed, crc64.MakeTable(crc64.ISO), []byte(k.Name)), k.cases)
+	s := New(seedFor(k.Name, seed), k.cases)
 	k.build(s)
 	return s
+}
+
+// seedFor keeps the systems of different families apart.
+func seedFor(family string, seed uint64) uint64 {
+	return crc64.Update(seed, crc64.MakeTable(crc64.ISO), []byte(family))
 }
 
 func (s *System) between(low, high float64) float64 { return low + (high-low)*s.rng.Float64() }

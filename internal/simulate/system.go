@@ -1,5 +1,8 @@
 // Package simulate draws run logs from made-up systems whose true influences are
 // known. It shares no estimation code with the analysis, so each checks the other.
+//
+// A System has discrete states and sharp causes, and its truth is exact. A Formula
+// may have any form, and its truth is an average over a large sample.
 package simulate
 
 import (
@@ -204,9 +207,14 @@ func Digits(first, last int) (states []string) {
 	return states
 }
 
-// Component adds a component, with a name that tells nothing of its place.
+// Component adds a component.
 func (s *System) Component(mix Mix) *Part {
-	return s.add(&Part{Name: fmt.Sprintf("p%04d-%d", s.rng.IntN(10_000), len(s.parts)), mix: mix})
+	return s.add(&Part{Name: componentName(s.rng, len(s.parts)), mix: mix})
+}
+
+// componentName returns a name whose place in sorted order tells nothing.
+func componentName(rng *rand.Rand, index int) string {
+	return fmt.Sprintf("p%04d-%d", rng.IntN(10_000), index)
 }
 
 // Violates adds a cause of violations.

@@ -3,17 +3,21 @@ package simulate
 import (
 	"math"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/mtcause/mtcause/logs"
 )
 
-// Truth holds a system's exact figures. A component that is absent from the maps
+// Truth holds a system's true figures. A component that is absent from the maps
 // has no influence.
 type Truth struct {
 	Rate, Background    float64
 	Influence, FixAlone map[string]float64
-	Baseline            map[string]string
+	// Baseline is nil for a Formula.
+	Baseline map[string]string
 }
 
 // Truth works from the definitions: it sums over every state of the invariant's
@@ -35,8 +39,11 @@ func (s *System) Truth() Truth {
 		}
 	}
 
-	n := len(players)
-	left := make([]float64, 1<<n)
+	names := make([]string, len(players))
+	for i, p := range players {
+		names[i] = p.Name
+	}
+	left := make([]float64, 1<<len(players))
 	for set := range left {
 		baselines := map[*Part]string{}
 		for i, p := range players {
@@ -46,8 +53,16 @@ func (s *System) Truth() Truth {
 		}
 		left[set] = rate(baselines)
 	}
+	t.share(names, left)
+	return t
+}
+
+// share sets the background and the Shapley values. left[set] is the rate once the
+// components are repaired whose bits are in set.
+func (t *Truth) share(names []string, left []float64) {
+	n := len(names)
 	t.Background = left[len(left)-1]
-	for i, p := range players {
+	for i, name := range names {
 		sum := 0.0
 		for set := range left {
 			if set>>i&1 == 0 {
@@ -55,9 +70,53 @@ func (s *System) Truth() Truth {
 			}
 		}
 		if math.Abs(sum) > 1e-12 {
-			t.Influence[p.Name] = sum
+			t.Influence[name] = sum
 		}
 	}
+}
+
+// truthSample is the number of cases over which a Formula's truth is averaged. Risks
+// are averaged, not verdicts, so an influence is off by about a hundredth of itself.
+const truthSample = 30_000
+
+// Truth averages the risk over one fixed sample, for every set of repairs. Rates
+// are fractions of the checked lines of a log, so a case weighs as much as it has
+// of those. The cost doubles with each guilty component.
+func (f *Formula) Truth() Truth {
+	rng := rand.New(rand.NewPCG(0, 0x7472757468))
+	left := make([]float64, 1<<len(f.repairs))
+	repaired := make(values, len(f.draws))
+	checked := 0.0
+	for i := range truthSample {
+		v := f.draw(rng, i, truthSample)
+		weight := 0.0
+		for _, verdict := range f.verdicts(rng, v) {
+			if verdict != logs.NotChecked {
+				weight++
+			}
+		}
+		checked += weight
+		for set := range left {
+			copy(repaired, v)
+			for k, r := range f.repairs {
+				if set>>k&1 == 1 {
+					repaired[r.variable] = r.value
+				}
+			}
+			left[set] += weight * f.risk(repaired)
+		}
+	}
+	for set := range left {
+		left[set] /= checked
+	}
+
+	t := Truth{Rate: left[0], Influence: map[string]float64{}, FixAlone: map[string]float64{}}
+	names := make([]string, len(f.repairs))
+	for k, r := range f.repairs {
+		names[k] = f.components[r.variable].name
+		t.FixAlone[names[k]] = t.Rate - left[1<<k]
+	}
+	t.share(names, left)
 	return t
 }
 
