@@ -18,7 +18,7 @@ import (
 type Result struct {
 	*rca.Result
 	// Warnings hides the embedded field, which has only the engine's warnings, and
-	// those without their subjects. It is nil if there are none.
+	// those without their subjects.
 	Warnings warning.List `json:"warnings"`
 	// Composite is nil unless the config has parts.
 	Composite *derive.Composite `json:"composite"`
@@ -37,8 +37,7 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 	if err != nil {
 		return nil, err
 	}
-	res := &Result{Result: analysis, Composite: log.Composite, Table: log.Table}
-	res.Warnings = append(res.Warnings, known...)
+	res := &Result{Result: analysis, Warnings: append(warning.List{}, known...), Composite: log.Composite, Table: log.Table}
 	if opts.Graph != nil {
 		if w, rejected := check.Warning(ctx, opts.Graph, log.Table); rejected {
 			res.Warnings = append(res.Warnings, w)
