@@ -83,6 +83,10 @@ func Having(inv *rca.Invariant, statuses ...rca.Status) []*rca.Component {
 	return list
 }
 
+// Decided reports whether every component is a suspect or cleared for an invariant.
+// Only then is its background known to be no component's fault.
+func Decided(inv *rca.Invariant) bool { return len(Having(inv, rca.Unclear, rca.Unassessable)) == 0 }
+
 // SuspectIn maps a component to those of the invariants for which it is a suspect.
 func SuspectIn(invariants []*rca.Invariant) map[string][]string {
 	where := map[string][]string{}

@@ -169,8 +169,8 @@ func (b *builder) chooseNodes() {
 	}
 }
 
-// suspects lists those of the given invariants, or else the best leads, which it
-// labels as such.
+// suspects lists those of the given invariants, and labels and lists the best leads:
+// those that rank above every suspect.
 func (b *builder) suspects(violated []*rca.Invariant) []string {
 	var list []string
 	where := analyze.SuspectIn(violated)
@@ -179,18 +179,36 @@ func (b *builder) suspects(violated []*rca.Invariant) []string {
 			list = append(list, o.Component)
 		}
 	}
-	if len(list) == 0 && analyze.AnyVaried(violated) {
-		leads := atMost(mostLeads, b.res.Candidates())
-		for _, o := range leads {
-			list = append(list, o.Component)
-			// Leads that tie share a place.
-			place := 1 + slices.IndexFunc(leads, func(other rca.Overall) bool { return other.Rank == o.Rank })
-			n := b.known[o.Component]
-			n.Detail = "lead " + wording.Count(place) + ", " + n.Detail
-			b.known[o.Component] = n
-		}
+	var leads []rca.Overall
+	if len(list) > 0 {
+		leads = b.aboveSuspects()
+	} else if analyze.AnyVaried(violated) {
+		leads = b.res.Candidates()
 	}
-	return atMost(mostSuspects, list)
+	return atMost(mostSuspects, append(b.labelLeads(atMost(mostLeads, leads)), list...))
+}
+
+// aboveSuspects lists the components that are not cleared and outrank every suspect,
+// given that there is one.
+func (b *builder) aboveSuspects() []rca.Overall {
+	ranking := b.res.Ranking
+	top := slices.IndexFunc(ranking, func(o rca.Overall) bool { return b.known[o.Component].Suspect })
+	return slices.DeleteFunc(slices.Clone(ranking[:top]), func(o rca.Overall) bool {
+		return o.Status == rca.Cleared || o.Rank == ranking[top].Rank
+	})
+}
+
+// labelLeads writes each lead's place on its node, and returns their names.
+func (b *builder) labelLeads(leads []rca.Overall) (names []string) {
+	for _, o := range leads {
+		names = append(names, o.Component)
+		// Leads that tie share a place.
+		place := 1 + slices.IndexFunc(leads, func(other rca.Overall) bool { return other.Rank == o.Rank })
+		n := b.known[o.Component]
+		n.Detail = "lead " + wording.Count(place) + ", " + n.Detail
+		b.known[o.Component] = n
+	}
+	return names
 }
 
 // traceBlame sends each suspect's violations along its shortest path to inv, found

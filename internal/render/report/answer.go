@@ -56,7 +56,7 @@ func tally(inv *rca.Invariant) string {
 // answerFor says what to do about a violated invariant.
 func answerFor(res *analyze.Result, inv *rca.Invariant) answer {
 	if c := firstFix(inv); c != nil {
-		a := advice(inv, c)
+		a := advice(res, inv, c)
 		a.tradeOff(res, c.Component)
 		a.caution(res.Warnings, c.Component, inv.Name)
 		return a
@@ -64,7 +64,7 @@ func answerFor(res *analyze.Result, inv *rca.Invariant) answer {
 	switch {
 	case inv.Checked == 1:
 		return newAnswer("One case cannot show a cause.",
-			"Log more cases, among them some in which the invariant holds.")
+			"Log other cases too, among them some in which the invariant holds.")
 	case inv.Violations == inv.Checked:
 		return alwaysViolated(res)
 	case len(inv.Ranking) == 0:
@@ -111,30 +111,21 @@ func firstFix(inv *rca.Invariant) *rca.Component {
 
 const asVariant = "That is the gain if every variant of %s worked as well as %s."
 
-// fixFirst names the component to repair, with those that the log cannot tell from it.
-func fixFirst(name string, sameAs []string, protective bool, effect string) answer {
-	subject := wording.List(append([]string{name}, sameAs...), "or", 3)
-	a := answer{Lead: fmt.Sprintf("%s %s first: %s.", verb(protective), subject, effect)}
-	if len(sameAs) > 0 {
-		a.add("The log cannot tell them apart: run them separately to see which it is.")
-	}
-	return a
-}
-
 // advice is the answer when c is the first to fix.
-func advice(inv *rca.Invariant, c *rca.Component) answer {
-	a := fixFirst(c.Component, c.SameAs, c.Protective, gain(inv, c))
+func advice(res *analyze.Result, inv *rca.Invariant, c *rca.Component) answer {
+	rivals := rivalsIn(inv, c)
+	a := wordsOf(res).headline(fixOf(c), gain(inv, c), rivals)
 	if best := bestVariant(c); best != "" {
 		a.add(asVariant, c.Component, best)
 	}
-	if top := &inv.Ranking[0]; top.Rank < c.Rank && top.Status == rca.Suspect {
+	if len(rivals) > 0 && rivals[0].status == rca.Suspect {
+		top := componentOf(inv, rivals[0].component)
 		// Where fixing the top one would remove more, by over half a violation, the gain
 		// cannot be the reason for the order.
 		if value(top.FixAlone) > value(c.FixAlone)+0.5/float64(inv.Checked) {
-			a.add("%s has a larger share of the blame, but only for %s.", top.Component, top.BlamedFor)
+			a.add("%s is blamed only for %s.", top.Component, top.BlamedFor)
 		} else {
-			a.add("%s has a larger share of the blame, but fixing it alone removes %s.",
-				top.Component, compared(inv, top, c))
+			a.add("Fixing %s alone removes %s.", top.Component, compared(inv, top, c))
 		}
 	}
 	if n := len(inv.FixOrder); n > 1 && value(c.FixAlone) < (inv.ModelRate-inv.FixOrder[n-1].Left)/10 {
@@ -144,13 +135,6 @@ func advice(inv *rca.Invariant, c *rca.Component) answer {
 		a.add("These violations stopped before the log's end, so %s may be fixed already.", c.Component)
 	}
 	return a
-}
-
-func verb(protective bool) string {
-	if protective {
-		return "Turn on"
-	}
-	return "Fix"
 }
 
 // gain says what repairing c alone would do.
@@ -194,35 +178,29 @@ func lead(res *analyze.Result, inv *rca.Invariant) answer {
 	open := analyze.Having(inv, notCleared...)
 	// Components that cannot be told apart may have a sure effect together.
 	if c := open[0]; len(c.SameAs) > 0 && value(c.Influence) > 0 && value(c.FixAloneInterval)[0] > 0 {
-		either := wording.List(append([]string{c.Component}, c.SameAs...), "or", 3)
+		either := fixOf(c).subject(inASentence)
 		return newAnswer("The cause is "+either+": with the right one fixed, "+gain(inv, c)+".",
 			"Too few cases tell them apart, so none is a suspect yet: run them separately to see which it is.")
 	}
-	if len(inv.Factors) > 0 && inv.Factors[0].Effect > inv.Rate/3 {
-		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ", not to a component.",
-			factorHint(inv)}
+	words := wordsOf(res)
+	best := names(slices.DeleteFunc(slices.Clone(open), func(c *rca.Component) bool { return c.Rank > open[0].Rank }))
+	if len(inv.Factors) > 0 && inv.Factors[0].Effect > inv.Rate/3 && !words.alwaysFail(best) {
+		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ".", factorHint(inv)}
 	}
-	best := slices.DeleteFunc(slices.Clone(open), func(c *rca.Component) bool { return c.Rank > open[0].Rank })
-	a := bestLead(names(best), len(open))
+	a := words.noSuspect(best, len(open))
 	if more := open[0].MoreCases; more != nil {
 		a.add("About %s would tell.", wording.Counted(*more, "more case"))
+	} else if !anyNeedsCases(open) {
+		a.add("Repeating the same cases would not tell.")
 	}
 	a.More = append(a.More, factorHint(inv)...)
 	a.caution(res.Warnings, open[0].Component, inv.Name)
 	return a
 }
 
-// bestLead names the components that tie for the first place among so many.
-func bestLead(best []string, among int) answer {
-	const unsure = "the log cannot tell which component is to blame."
-	switch {
-	case len(best) == 1:
-		return newAnswer("No suspect yet. The best lead is "+best[0]+".", "That is only a lead: "+unsure)
-	case len(best) < among && len(best) <= 3:
-		return newAnswer("No suspect yet. The best leads are "+wording.List(best, "and", 3)+".",
-			"Each is only a lead: "+unsure)
-	}
-	return answer{Lead: "No suspect: " + unsure}
+// anyNeedsCases reports whether more of the same cases would decide any of some components.
+func anyNeedsCases(components []*rca.Component) bool {
+	return slices.ContainsFunc(components, func(c *rca.Component) bool { return c.MoreCases != nil })
 }
 
 // factorHint says what the strongest factor accounts for, if there is one.

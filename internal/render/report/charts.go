@@ -42,6 +42,8 @@ type bar struct {
 	Zero, Value, Whisker extent
 	// Range is the interval of the share, and Gain the fix alone.
 	Range, Gain, GainRange, Best, Remark string
+	// Ranked marks a row that shows its rank: one that has a suspect at or below it.
+	Ranked bool
 }
 
 // Bars draws each row's share and its interval on one axis.
@@ -54,8 +56,9 @@ func (p panel) Bars() []bar {
 		scale.high = max(scale.high, min(iv[1], p.Rate), value(c.Influence))
 	}
 	var bars []bar
-	for _, c := range p.Rows {
+	for i, c := range p.Rows {
 		b := bar{Component: c, Remark: p.Remark(c), Zero: scale.extent(0, 0)}
+		b.Ranked = slices.ContainsFunc(p.Rows[i:], func(row *rca.Component) bool { return row.Status == rca.Suspect })
 		b.Value = scale.extent(0, value(c.Influence))
 		if iv := c.Interval; iv != nil {
 			b.Whisker = scale.extent(iv[0], iv[1])
@@ -71,12 +74,13 @@ func (p panel) Bars() []bar {
 	return bars
 }
 
-// Bar draws an overall suspect's blame, on an axis that the first one fills.
+// Bar draws an overall suspect's blame, on an axis that the first suspect fills.
 func (p *webPage) Bar(row overallRow) extent {
 	if row.Status != rca.Suspect {
 		return extent{}
 	}
-	return axis{0, value(p.Overall[0].Violations)}.extent(0, value(row.Violations))
+	top := slices.IndexFunc(p.Overall, func(o overallRow) bool { return o.Status == rca.Suspect })
+	return axis{0, value(p.Overall[top].Violations)}.extent(0, value(row.Violations))
 }
 
 // stair is the violations left after a step of the fix order, and those that
@@ -85,6 +89,10 @@ type stair struct {
 	Component, Verb    string
 	Left, Gone         string
 	LeftSize, GoneSize float64
+	// SameAs holds the components that the log cannot tell from this one, apart
+	// from MoreSame.
+	SameAs   []string
+	MoreSame int
 }
 
 // Stairs draws the fix order. Those past the eighth step are left out.
@@ -95,8 +103,10 @@ func (p panel) Stairs() []stair {
 	steps, _ := first(p.Steps, 8)
 	for i, step := range steps {
 		left := min(p.left(i), before)
+		x := p.fixAt(step)
+		sameAs, more := first(x.sameAs, long.names)
 		stairs = append(stairs, stair{
-			Component: step.Component, Verb: verb(value(componentOf(p.Invariant, step.Component)).Protective),
+			Component: x.component, Verb: verb(x.protective), SameAs: sameAs, MoreSame: more,
 			Left: wording.Rounded(left), Gone: wording.Rounded(before - left),
 			LeftSize: scale.extent(0, left).Length, GoneSize: scale.extent(left, before).Length,
 		})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/ask/explain"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
@@ -60,7 +61,11 @@ func explainViolation(p *page.Page, c *explain.Result, e rca.Explanation, inv *r
 		t.Add("and "+wording.Count(more)+" more", "", "", "")
 	}
 	if len(blamed) > 0 && e.Background >= 0.005 {
-		t.Add("(no component)", wholePercent(e.Background), page.Bar(e.Background), "")
+		label := "(not explained yet)"
+		if analyze.Decided(inv) {
+			label = "(no component)"
+		}
+		t.Add(label, wholePercent(e.Background), page.Bar(e.Background), "")
 	}
 	p.Table(t)
 
@@ -83,6 +88,9 @@ func explainViolation(p *page.Page, c *explain.Result, e rca.Explanation, inv *r
 // caseAnswer names the components with the most blame, to within half a point.
 func caseAnswer(e rca.Explanation, inv *rca.Invariant) string {
 	if len(e.Blame) == 0 || e.Background > 0.5 {
+		if !analyze.Decided(inv) {
+			return "This violation is not explained yet."
+		}
 		return "The log pins this violation on no component."
 	}
 	var top []string

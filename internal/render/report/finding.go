@@ -19,8 +19,8 @@ type finding struct {
 	Answer answer
 	// Steps is the fix order, up to the last step that removes a violation.
 	Steps []rca.Step
-	// Rows starts with the suspects or, if OnlyLeads, holds the best of those not
-	// cleared.
+	// Rows starts with the suspects and the leads that outrank the first fix or, if
+	// OnlyLeads, holds the best of those not cleared.
 	Rows      []*rca.Component
 	OnlyLeads bool
 	// Notes accounts for the rest of the violations and of the components.
@@ -28,7 +28,19 @@ type finding struct {
 }
 
 func (r Report) finding(inv *rca.Invariant, lim limits) finding {
-	f := finding{Invariant: inv, words: r.words(), Answer: answerFor(r.Result, inv), Steps: usefulSteps(inv)}
+	f := r.ranked(inv, lim)
+	if n := unchecked(r.Result, inv); n > 0 {
+		f.note("not checked in %s of %s", wording.Count(n), wording.Counted(r.Result.Cases, "case"))
+	}
+	return f
+}
+
+// unchecked counts the cases without a verdict on an invariant.
+func unchecked(res *analyze.Result, inv *rca.Invariant) int64 { return res.Cases - inv.Checked }
+
+// ranked is a finding with its answer, its rows and the notes on its ranking.
+func (r Report) ranked(inv *rca.Invariant, lim limits) finding {
+	f := finding{Invariant: inv, words: wordsOf(r.Result), Answer: answerFor(r.Result, inv), Steps: usefulSteps(inv)}
 	if c := r.Result.Composite; c != nil && c.Name == inv.Name {
 		// Its parts' own breaks may not explain it, so the ranking shows only the rest.
 		if firstFix(inv) == nil {
@@ -40,7 +52,7 @@ func (r Report) finding(inv *rca.Invariant, lim limits) finding {
 	if inv.Violations == inv.Checked && firstFix(inv) == nil {
 		return f
 	}
-	candidates := analyze.Having(inv, rca.Suspect)
+	candidates := suspectsAndRivals(inv)
 	limit := lim.rows
 	if len(candidates) == 0 && len(analyze.Having(inv, rca.Unclear)) > 0 {
 		candidates = analyze.Having(inv, notCleared...)
@@ -53,12 +65,33 @@ func (r Report) finding(inv *rca.Invariant, lim limits) finding {
 		// A short ranking is filled with the unclear, and the cleared that look guilty.
 		unremarkable := func(c *rca.Component) bool { return f.Remark(c) == "" }
 		misleading := slices.DeleteFunc(analyze.Having(inv, rca.Cleared), unremarkable)
-		others, _ := first(append(analyze.Having(inv, rca.Unclear), misleading...), max(0, lim.context-len(f.Rows)))
+		unclear := slices.DeleteFunc(analyze.Having(inv, rca.Unclear), f.hasRow)
+		others, _ := first(append(unclear, misleading...), max(0, lim.context-len(f.Rows)))
 		f.Rows = append(f.Rows, others...)
 	}
 	f.noteOthers(lim)
 	return f
 }
+
+// suspectsAndRivals lists the suspects, and the best leads that outrank the first fix.
+func suspectsAndRivals(inv *rca.Invariant) []*rca.Component {
+	c := firstFix(inv)
+	if c == nil {
+		return nil
+	}
+	beside := leadsAmong(rivalsIn(inv, c))
+	return slices.DeleteFunc(analyze.Having(inv, notCleared...), func(other *rca.Component) bool {
+		return other.Status != rca.Suspect && !slices.Contains(beside, other.Component)
+	})
+}
+
+func (f finding) hasRow(c *rca.Component) bool { return slices.Contains(f.Rows, c) }
+
+// NeedsCases reports whether any row has a number of cases that would decide it.
+func (f finding) NeedsCases() bool { return anyNeedsCases(f.Rows) }
+
+// fixAt is the repair that a step of the fix order makes.
+func (f finding) fixAt(step rca.Step) fix { return fixOf(componentOf(f.Invariant, step.Component)) }
 
 func usefulSteps(inv *rca.Invariant) []rca.Step {
 	steps := inv.FixOrder

@@ -73,7 +73,7 @@ func (r Report) WriteHTML(w io.Writer) error {
 		p.Panels = append(p.Panels, panel{finding: r.finding(inv, long), ID: id, Extra: i >= shownAtOnce})
 	}
 	others, more := first(violated[len(detailed):], long.listed)
-	p.Others = invariantTable(others)
+	p.Others = invariantTable(r.Result, others)
 	p.MoreOthers = more
 	if len(violated) > 1 {
 		p.Overall, p.MoreRanked = first(overallRows(r.Result, violated), long.leads)
@@ -113,10 +113,10 @@ func (p *webPage) functions() template.FuncMap {
 		"percent":    wholePercent,
 		"points":     wording.Points,
 		"degree":     degree,
-		"describe":   p.words().condition,
+		"describe":   wordsOf(p.Result).condition,
 		"rate":       rate,
 		"status":     picture.StatusLabel,
-		"contrasted": p.words().contrasted,
+		"contrasted": wordsOf(p.Result).contrasted,
 		"adjustment": adjustment,
 		"numeric":    func(c page.Column) bool { return c.Style == page.Numbers },
 		"list":       func(items []string) string { return wording.Line(strings.Join(items, ", ")) },

@@ -15,12 +15,12 @@ func (f *finding) note(format string, args ...any) {
 }
 
 func (f *finding) noteSuspects(lim limits) {
-	if n := analyze.InViolations(f.Invariant, f.Background); n >= 0.5 {
-		f.note("no component's fault: about %s (%s) would be left with every component fixed",
-			wording.Rounded(n), wording.Percent(min(1, f.Background/f.Rate), 0))
-	}
+	f.noteBackground()
 	grouped := map[string]bool{}
 	for _, c := range f.Rows {
+		if c.Status != rca.Suspect {
+			continue
+		}
 		if len(c.SameAs) > 0 && !grouped[c.Component] {
 			f.note("%s cannot be told from %s in this log, so they share the blame",
 				c.Component, wording.List(c.SameAs, "and", lim.names))
@@ -40,11 +40,23 @@ func (f *finding) noteSuspects(lim limits) {
 	}
 }
 
+// noteBackground accounts for the violations that no repair would remove.
+func (f *finding) noteBackground() {
+	n := analyze.InViolations(f.Invariant, f.Background)
+	amount := wording.Rounded(n) + " (" + wording.Percent(min(1, f.Background/f.Rate), 0) + ")"
+	switch {
+	case n < 0.5:
+	case analyze.Decided(f.Invariant):
+		f.note("no component's fault: about %s would be left with every component fixed", amount)
+	default:
+		f.note("not explained yet: about %s, which may still come from a component", amount)
+	}
+}
+
 // noteOthers lists, by status, the components that have no row.
 func (f *finding) noteOthers(lim limits) {
-	hasRow := func(c *rca.Component) bool { return slices.Contains(f.Rows, c) }
 	others := func(status rca.Status) []*rca.Component {
-		return slices.DeleteFunc(analyze.Having(f.Invariant, status), hasRow)
+		return slices.DeleteFunc(analyze.Having(f.Invariant, status), f.hasRow)
 	}
 	list := func(label string, components []*rca.Component, tail string) {
 		if len(components) > 0 {

@@ -90,23 +90,45 @@ type overallRow struct {
 	fraction float64
 }
 
-// overallRows words the suspects over all invariants or, without any, the leads.
+func (r *repair) fix() fix { return fix{r.Component, r.sameAs, r.Protective} }
+
+// bestRepair is the one that removes the most by itself. It comes with its rivals.
+func bestRepair(res *analyze.Result, list []*repair) (*repair, []standing) {
+	best := slices.MaxFunc(list, func(a, b *repair) int { return cmp.Compare(math.Round(a.gain), math.Round(b.gain)) })
+	ranking := make([]standing, len(res.Ranking))
+	for i, o := range res.Ranking {
+		ranking[i] = standing{o.Component, o.Rank, o.Status}
+	}
+	return best, best.fix().rivals(ranking)
+}
+
+// overallRows words the suspects over all invariants with the best leads above
+// them or, without any suspect, all the leads.
 func overallRows(res *analyze.Result, violated []*rca.Invariant) (rows []overallRow) {
 	if !analyze.AnyVaried(violated) {
 		return nil
 	}
+	shown := res.Candidates()
+	fixes := repairs(res, violated)
+	if len(fixes) > 0 {
+		_, rivals := bestRepair(res, fixes)
+		beside := leadsAmong(rivals)
+		shown = slices.DeleteFunc(slices.Clone(res.Ranking), func(o rca.Overall) bool {
+			return o.Status != rca.Suspect && !slices.Contains(beside, o.Component)
+		})
+	}
 	total := float64(res.Violations())
 	where := analyze.SuspectIn(violated)
-	// repairs and Candidates list the suspects in the same order.
-	fixes := repairs(res, violated)
-	for i, o := range res.Candidates() {
+	for _, o := range shown {
 		row := overallRow{Overall: o, Where: wording.List(where[o.Component], "and", 3)}
 		if o.Status == rca.Suspect {
 			row.fraction = value(o.Violations) / total
 			row.Share = wholePercent(row.fraction)
-			if fixes[i].exact {
-				row.Gain = wording.Rounded(fixes[i].gain)
+			// The repairs are in the order of the suspects.
+			if fixes[0].exact {
+				row.Gain = wording.Rounded(fixes[0].gain)
 			}
+			fixes = fixes[1:]
 		}
 		rows = append(rows, row)
 	}
@@ -115,8 +137,7 @@ func overallRows(res *analyze.Result, violated []*rca.Invariant) (rows []overall
 
 // overallAdvice names the suspect whose repair alone removes the most.
 func overallAdvice(res *analyze.Result, violated []*rca.Invariant) answer {
-	list := repairs(res, violated)
-	best := slices.MaxFunc(list, func(a, b *repair) int { return cmp.Compare(math.Round(a.gain), math.Round(b.gain)) })
+	best, rivals := bestRepair(res, repairs(res, violated))
 	part := "about " + wording.Rounded(best.gain) + " of the " + wording.Counted(res.Violations(), "violation")
 	if math.Round(best.gain) >= float64(res.Violations()) {
 		part = "all or nearly all of the " + wording.Counted(res.Violations(), "violation")
@@ -125,12 +146,12 @@ func overallAdvice(res *analyze.Result, violated []*rca.Invariant) answer {
 	if best.exact {
 		effect = part + " would go away (" + between(best.low, best.high) + ")"
 	}
-	a := fixFirst(best.Component, best.sameAs, best.Protective, effect)
+	a := wordsOf(res).headline(best.fix(), effect, rivals)
 	if isVariant(best.Baseline) {
 		a.add(asVariant, best.Component, *best.Baseline)
 	}
-	if top := list[0]; top.Rank < best.Rank {
-		a.add("%s has a larger share of the blame, but fixing it alone removes less.", top.Component)
+	if len(rivals) > 0 && rivals[0].status == rca.Suspect {
+		a.add("Fixing %s alone removes less.", rivals[0].component)
 	}
 	a.caution(res.Warnings, best.Component, best.invariants...)
 	return a
@@ -159,12 +180,12 @@ func overallLead(res *analyze.Result, violated []*rca.Invariant) answer {
 		for i := 0; i < len(open) && open[i].Rank == open[0].Rank; i++ {
 			best = append(best, open[i].Component)
 		}
-		a = bestLead(best, len(open))
+		a = wordsOf(res).noSuspect(best, len(open))
 	}
 	for _, inv := range violated {
 		if c := firstFix(inv); c != nil {
 			a.add("Taken alone, %s points to %s; among %s that may be chance.",
-				inv.Name, c.Component, wording.Counted(len(res.Invariants), "invariant"))
+				inv.Name, fixOf(c).subject(inASentence), wording.Counted(len(res.Invariants), "invariant"))
 			break
 		}
 	}

@@ -23,13 +23,6 @@ type Report struct {
 	Stderr io.Writer
 }
 
-func (r Report) words() vocabulary {
-	if r.Result.Table == nil {
-		return nil
-	}
-	return vocabulary{r.Result.Table}
-}
-
 // Picture shows who is to blame, and by which path, under the answer.
 func (r Report) Picture() *picture.Picture { return picture.New(r.Result, r.title(), false) }
 

@@ -40,7 +40,7 @@ func TestWhatAReportSays(t *testing.T) {
 		"the first fix is not the largest share": {func(inv *rca.Invariant) {
 			inv.Ranking[1].FixAlone = new(0.2)
 			slices.Reverse(inv.FixOrder)
-		}, []string{"Fix cartoon first", "style has a larger share of the blame, but fixing it alone removes only about 320."}, "Fix style"},
+		}, []string{"Most blame goes to style, but start with cartoon: about 400", "Fixing style alone removes only about 320."}, " first"},
 		"twins": {func(inv *rca.Invariant) { inv.Ranking[0].SameAs = []string{"twin"} },
 			[]string{"Fix style or twin first", "run them separately"}, "Fix style first"},
 		"a baseline for each value": {func(inv *rca.Invariant) {

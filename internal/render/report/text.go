@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
@@ -29,7 +30,7 @@ func (r Report) Page() *page.Page {
 	for _, inv := range detailed {
 		r.finding(inv, lim).section(p, lim, r.All)
 	}
-	otherInvariants(p, violated[len(detailed):], lim)
+	otherInvariants(p, r.Result, violated[len(detailed):], lim)
 	if c := r.Result.Composite; c != nil {
 		p.Heading(compositeHeading(c))
 		p.Table(compositeTable(c))
@@ -101,7 +102,7 @@ func noteMore(p *page.Page, n int, noun, remedy string) {
 
 func overallTable(p *page.Page, rows []overallRow, lim limits) {
 	limit := lim.leads
-	if len(rows) > 0 && rows[0].Status == rca.Suspect {
+	if slices.ContainsFunc(rows, func(row overallRow) bool { return row.Status == rca.Suspect }) {
 		limit = lim.rows
 	}
 	rows, more := first(rows, limit)
@@ -153,9 +154,12 @@ func (f finding) suspectTable(lim limits) page.Table {
 	t := page.NewTable(page.Right(""), page.Left("component"), page.Right("share"), page.BarColumn,
 		page.Right("fix alone"), page.Right("degree"), page.Left("best as"), page.Left("blamed for"))
 	for _, c := range f.Rows {
+		gone, why := gainAlone(f.Invariant, c), mainReasons(c.BlamedFor, lim.reasons)
+		if c.Status != rca.Suspect {
+			gone, why = "", "only a lead: "+picture.StatusLabel(c.Status)
+		}
 		t.Add(wording.Count(c.Rank), c.Component, optional(c.Share, wholePercent), page.Bar(value(c.Share)),
-			gainAlone(f.Invariant, c), optional(c.DegreeInfluence, degree), bestVariant(c),
-			mainReasons(c.BlamedFor, lim.reasons))
+			gone, optional(c.DegreeInfluence, degree), bestVariant(c), why)
 	}
 	return t
 }
@@ -186,7 +190,7 @@ func (f finding) fixOrder(lim limits) string {
 	steps, more := first(f.Steps, lim.rows)
 	var parts []string
 	for i, step := range steps {
-		parts = append(parts, fmt.Sprintf("%s (%s left)", f.action(step), wording.Rounded(f.left(i))))
+		parts = append(parts, fmt.Sprintf("%s (%s left)", f.action(step, lim), wording.Rounded(f.left(i))))
 	}
 	if more > 0 {
 		parts = append(parts, wording.Count(more)+" more")
@@ -195,11 +199,12 @@ func (f finding) fixOrder(lim limits) string {
 }
 
 // action names a step, and marks one that is no fix.
-func (f finding) action(step rca.Step) string {
-	if value(componentOf(f.Invariant, step.Component)).Protective {
-		return "turn on " + step.Component
+func (f finding) action(step rca.Step, lim limits) string {
+	x := f.fixAt(step)
+	if x.protective {
+		return "turn on " + x.subject(lim.names)
 	}
-	return step.Component
+	return x.subject(lim.names)
 }
 
 func (f finding) conditionTable(conditions []rca.Condition) page.Table {
@@ -237,45 +242,62 @@ func (f finding) crossCheckTable() page.Table {
 }
 
 // otherInvariants gives a line to each violated invariant without a section.
-func otherInvariants(p *page.Page, rest []*rca.Invariant, lim limits) {
+func otherInvariants(p *page.Page, res *analyze.Result, rest []*rca.Invariant, lim limits) {
 	if len(rest) == 0 {
 		return
 	}
 	p.Heading(wording.Counted(len(rest), "more violated invariant") + "; --all gives each in full")
 	listed, more := first(rest, lim.listed)
-	p.Table(invariantTable(listed))
+	p.Table(invariantTable(res, listed))
 	noteMore(p, more, "invariant", seeAll)
 }
 
-func invariantTable(list []*rca.Invariant) page.Table {
+func invariantTable(res *analyze.Result, list []*rca.Invariant) page.Table {
 	t := page.NewTable(page.Left("invariant"), page.Right("violations"), page.Right("rate"),
-		page.Left("first"), page.Right("would go away"))
+		page.Right("not checked"), page.Left("first"), page.Right("would go away"))
 	for _, inv := range list {
-		todo, gone := "no suspect", ""
-		if c := firstFix(inv); c != nil {
-			todo = strings.ToLower(verb(c.Protective)) + " " + c.Component
-			gone = gainAlone(inv, c)
+		missing := ""
+		if n := unchecked(res, inv); n > 0 {
+			missing = wording.Count(n)
 		}
-		t.Add(inv.Name, wording.Count(inv.Violations), wording.Percent(inv.Rate, 1), todo, gone)
+		todo, gone := inBrief(inv)
+		t.Add(inv.Name, wording.Count(inv.Violations), wording.Percent(inv.Rate, 1), missing, todo, gone)
 	}
 	return t
 }
 
+// inBrief is an invariant's headline in a few words, and the gain of its first fix.
+func inBrief(inv *rca.Invariant) (todo, gone string) {
+	c := firstFix(inv)
+	if c == nil {
+		return "no suspect", ""
+	}
+	todo = strings.ToLower(verb(c.Protective)) + " " + fixOf(c).subject(inASentence)
+	if rivals := rivalsIn(inv, c); len(rivals) > 0 {
+		todo = rivals[0].component + " ranks higher; " + todo
+	}
+	return todo, gainAlone(inv, c)
+}
+
 // unviolated names the invariants that always held, and those never checked.
 func unviolated(res *analyze.Result, lim limits) []string {
-	var held, unchecked, lines []string
+	var held, never, lines []string
 	for i := range res.Invariants {
 		if inv := &res.Invariants[i]; inv.Checked == 0 {
-			unchecked = append(unchecked, inv.Name)
+			never = append(never, inv.Name)
 		} else if inv.Violations == 0 {
-			held = append(held, inv.Name+" ("+wording.Counted(inv.Checked, "case")+")")
+			cases := wording.Counted(inv.Checked, "case")
+			if n := unchecked(res, inv); n > 0 {
+				cases += "; " + wording.Count(n) + " not checked"
+			}
+			held = append(held, inv.Name+" ("+cases+")")
 		}
 	}
 	if len(held) > 0 {
 		lines = append(lines, "Never violated: "+wording.List(held, "and", lim.names)+".")
 	}
-	if len(unchecked) > 0 {
-		lines = append(lines, "Never checked: "+wording.List(unchecked, "and", lim.names)+".")
+	if len(never) > 0 {
+		lines = append(lines, "Never checked: "+wording.List(never, "and", lim.names)+".")
 	}
 	return lines
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -13,6 +14,25 @@ import (
 // vocabulary words states as the logs that they come from suggest: a component
 // that is ok "runs" if it never fails, and otherwise "succeeds".
 type vocabulary []*logs.Table
+
+func wordsOf(res *analyze.Result) vocabulary {
+	if res.Table == nil {
+		return nil
+	}
+	return vocabulary{res.Table}
+}
+
+// alwaysFail reports whether each of some components failed in every case that logs it.
+func (v vocabulary) alwaysFail(components []string) bool {
+	for _, table := range v {
+		for _, name := range components {
+			if col := table.Column(name); col == nil || !slices.Equal(col.States(), []string{logs.Failed}) {
+				return false
+			}
+		}
+	}
+	return len(v) > 0
+}
 
 // predicate completes "NAME …".
 func (v vocabulary) predicate(name string, clause rca.Clause) string {
