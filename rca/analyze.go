@@ -74,14 +74,15 @@ func (r *Result) invariant(name string) *engine.Invariant {
 }
 
 // Risk returns the fitted chance that a row of the analysed table violates an
-// invariant. It is 0 for an unknown invariant.
+// invariant. It is 0 for an unknown invariant, and for a row that the table lacks.
 func (r *Result) Risk(invariant string, row int) float64 {
 	inv := r.invariant(invariant)
-	if inv == nil {
+	if inv == nil || row < 0 || row >= r.analysis.table.Rows() {
 		return 0
 	}
 	frame := inv.Stages.Frame
-	return inv.Stages.Mechanism.Fit.Risk(frame.Data.State(int(frame.RowOf[row])))
+	at := frame.RowOf[row]
+	return inv.Stages.Mechanism.Fit.Risk(at, frame.Data.State(int(at)))
 }
 
 // Subjects returns what one of the result's warnings is about: the invariant whose

@@ -84,7 +84,7 @@ func doing(in evidence.Input, v int, m cases.Member, states coded.States) string
 	if logged := states.Minus(variable.Unlogged); logged.Len() > 0 {
 		states = logged
 	}
-	labels := clause(variable, m, states).States
+	labels := clause(variable, m, states).labels()
 	switch strings.Join(labels, " ") {
 	case NotLogged:
 		return "its state where that is not logged"

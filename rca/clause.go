@@ -53,6 +53,14 @@ func (c Clause) String() string {
 	return ranges.Range{Above: c.Above, AtMost: c.AtMost, Time: c.clock}.String()
 }
 
+// labels returns the clause's states, or else its range in words.
+func (c Clause) labels() []string {
+	if c.States != nil {
+		return c.States
+	}
+	return []string{c.String()}
+}
+
 // String gives the condition in words: "cartoon is ok and width is above 256".
 func (c Condition) String() string {
 	if len(c.When) == 0 {

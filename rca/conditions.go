@@ -20,9 +20,11 @@ const (
 )
 
 // conditions describes those of a fit's conditions that keep accepts, the one that explains
-// most first. If examples is not nil, it names some cases among the rows that meet each.
+// most first. counts gives a row's cases with and without the event, as the log lists them.
+// If examples is not nil, it names some cases among the rows that meet each.
 func conditions(
-	frame *cases.Frame, fit *noisyor.Fit, keep func(k int) bool, examples func(rows []int32) []string,
+	frame *cases.Frame, fit *noisyor.Fit, keep func(k int) bool,
+	counts func(row int32) (events, quiet float64), examples func(rows []int32) []string,
 ) []Condition {
 	type weighed struct {
 		described Condition
@@ -40,7 +42,7 @@ func conditions(
 			w := weighed{described: condition(frame, c, fit.Hazards[k]), literals: c}
 			rows := frame.Data.Meeting(fit.Met(k), c)
 			for _, row := range rows {
-				events, quiet := fit.Counts(row)
+				events, quiet := counts(row)
 				w.described.Cases += int64(events + quiet)
 				w.described.Violations += int64(events)
 				w.explained += events * fit.Hazards[k] / hazards[fit.Cells.Of[row]]
@@ -68,9 +70,10 @@ func conditions(
 	return out
 }
 
-// ofInputs reports whether a condition only says that some inputs are harder.
+// ofInputs reports whether a condition only says that some inputs are harder, or that a
+// hidden cause acts.
 func ofInputs(frame *cases.Frame, c coded.Condition) bool {
-	return len(c) > 0 && frame.Vars[c[0].Var].InputsOf != ""
+	return len(c) == 1 && frame.Vars[c[0].Var].Proxy()
 }
 
 // examples returns a few violated cases in some rows of the frame. It prefers
@@ -158,7 +161,7 @@ func condition(frame *cases.Frame, c coded.Condition, hazard float64) Condition 
 // clause names some states as a member spells them, or as one range of a number.
 func clause(v *cases.Variable, m cases.Member, states coded.States) Clause {
 	list := slices.Collect(states.All())
-	if v.Cuts == nil || v.Unlogged.Has(list[0]) {
+	if v.Cuts == nil || v.Unlogged.Has(list[0]) || list[0] > len(v.Cuts) {
 		var labels []string
 		for _, state := range list {
 			labels = append(labels, m.States[state])

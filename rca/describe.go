@@ -10,6 +10,7 @@ import (
 	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/logs"
@@ -40,7 +41,8 @@ func describe(t *logs.Table, inv *engine.Invariant) Invariant {
 		FixOrder:   []Step{},
 		Factors:    []Factor{},
 	}
-	out.Conditions = conditions(frame, fit, func(k int) bool { return k > 0 }, func(rows []int32) []string {
+	counts := func(row int32) (float64, float64) { return y.Violated[row], y.Held[row] }
+	out.Conditions = conditions(frame, fit, func(k int) bool { return k > 0 }, counts, func(rows []int32) []string {
 		return examples(t, inv, rows)
 	})
 	alike := map[*evidence.Finding][]string{}
@@ -117,11 +119,14 @@ func describeComponent(inv *engine.Invariant, c evidence.Component, check eviden
 	// A twin that comes after another only inherits its failures.
 	if m := inv.Failing(f); m != nil && !inv.Stages.Graph.Order.Follows(c.Member.Name, variable.Twins(f.Option)) {
 		own := func(k int) bool { return !m.Inherited[k] && m.Failure.Hazards[k] > 0 }
-		out.FailsWhen = conditions(frame, m.Failure, own, nil)
+		counts := func(row int32) (float64, float64) {
+			return mechanism.FailureCounts(variable, frame.Code(f.Var, row), frame.Listed[row])
+		}
+		out.FailsWhen = conditions(frame, m.Failure, own, counts, nil)
 	}
 	if check.Raw != nil {
 		out.Difference = &Difference{
-			States: clause(variable, c.Member, check.States).States,
+			States: clause(variable, c.Member, check.States).labels(),
 			Raw:    stats.Denoise(*check.Raw), Confounder: check.Confounder,
 		}
 		if check.Adjusted != nil {

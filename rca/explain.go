@@ -79,7 +79,7 @@ func explain(inv *engine.Invariant, reported []Condition, row int32) Explanation
 	fit := inv.Stages.Mechanism.Fit
 	state := frame.Data.State(int(row))
 	trace := inv.Stages.Model.Trace(row)
-	e := Explanation{Invariant: inv.Stages.Verdicts.Invariant, Risk: fit.Risk(state), Origins: []Origin{}}
+	e := Explanation{Invariant: inv.Stages.Verdicts.Invariant, Risk: fit.Risk(row, state), Causes: []Cause{}, Origins: []Origin{}}
 	for _, o := range trace.Origins {
 		e.Origins = append(e.Origins, Origin(o))
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/internal/engine/repair"
-	"github.com/mtcause/mtcause/logs"
 )
 
 const (
@@ -69,7 +68,7 @@ func (r *Result) Network(invariant string, about ...string) (*bayesnet.Network, 
 			e.addMechanism(node)
 		}
 	}
-	e.add(invariant, []string{logs.Held, logs.Violated}, e.noisyOR(e.fit.Model))
+	e.addVerdict(invariant)
 	return e.net, e.err
 }
 
@@ -115,16 +114,23 @@ func (e *exporter) isRoot(v int) bool {
 	return node == nil || node.Root()
 }
 
-// group cuts a number wherever a mechanism does, or else into quarters.
+// ranged reports whether a variable's states in the network are ranges. A numeric setting
+// keeps its values.
+func (e *exporter) ranged(v int) bool { return e.frame.Vars[v].Factor && e.frame.Vars[v].Cuts != nil }
+
+// group cuts a number wherever a mechanism does, or else into quarters. One with a term in
+// the leak is also cut into eighths.
 func (e *exporter) group(v int) cases.Grouping {
-	if e.frame.Vars[v].Cuts == nil {
+	if !e.ranged(v) {
 		return cases.Ungrouped(len(e.frame.Vars[v].Members[0].States))
 	}
 	all := slices.Clone(e.fit.Conditions)
 	for _, node := range e.nodes {
 		all = append(all, node.Conditions()...)
 	}
-	if !slices.Contains(coded.Variables(all), v) {
+	smooth := e.fit.Leak.Term(v) != nil
+	eighths := e.frame.Coarse(v).Of
+	if !smooth && !slices.Contains(coded.Variables(all), v) {
 		return e.frame.Group(v, 4)
 	}
 	g := cases.Grouping{Of: make([]int, e.frame.Data.Vars[v].States)}
@@ -133,7 +139,7 @@ func (e *exporter) group(v int) cases.Grouping {
 			states, _ := c.On(v)
 			return states.Has(state) != states.Has(state-1)
 		})
-		if state == 0 || threshold || e.frame.Vars[v].Unlogged.Has(state) {
+		if state == 0 || threshold || smooth && eighths[state] != eighths[state-1] || e.frame.Vars[v].Unlogged.Has(state) {
 			g.Groups++
 		}
 		g.Of[state] = g.Groups - 1
@@ -143,7 +149,7 @@ func (e *exporter) group(v int) cases.Grouping {
 
 // label names the network's state for a member's state.
 func (e *exporter) label(v int, m cases.Member, state int) string {
-	if e.frame.Vars[v].Cuts == nil {
+	if !e.ranged(v) {
 		return m.States[state]
 	}
 	if label := clause(&e.frame.Vars[v], m, e.groups[v].States(e.groups[v].Of[state])).String(); label != "" {
@@ -192,6 +198,9 @@ func (e *exporter) addCase() {
 			hashes.Add(e.frame.Data.Vars[v].Codes, coded.GroupKeys(v, e.groups[v].Of))
 		}
 	}
+	if e.fit.Leak != nil {
+		hashes.Add(e.fit.Leak.Index.Class, coded.StateKeys(-1, coded.MaxStates))
+	}
 	numbers, distinct := hashes.Number()
 	weights := make([]float64, len(distinct))
 	names := make([]string, len(distinct))
@@ -238,6 +247,9 @@ var noYes = []string{"no", "yes"}
 func (e *exporter) noisyOR(m noisyor.Model) bayesnet.NoisyOR {
 	var out bayesnet.NoisyOR
 	for k, whole := range m.Conditions {
+		if m.Leak.Holds(k) {
+			continue
+		}
 		if len(whole) == 0 {
 			out.Leak = noisyor.Chance(m.Hazards[k])
 			continue

@@ -19,7 +19,7 @@ import (
 func warningsOf(t *logs.Table, found *engine.Analysis) warning.List {
 	all := append(warning.From(t.Warnings()), logWarnings(t, found)...)
 	for _, inv := range found.Invariants {
-		for _, w := range slices.Concat(inv.Warnings, endedWarnings(inv), crossCheckWarnings(inv)) {
+		for _, w := range slices.Concat(inv.Warnings, endedWarnings(inv)) {
 			w.Invariant = inv.Stages.Verdicts.Invariant
 			w.Message = w.Invariant + ": " + w.Message
 			all = append(all, w)
@@ -55,13 +55,17 @@ func logWarnings(t *logs.Table, found *engine.Analysis) (warnings warning.List) 
 	frame := found.Invariants[0].Stages.Frame
 	for _, name := range t.Names(logs.Factor, logs.Component) {
 		v, _ := frame.Find(name)
-		if n := frame.Total(v, frame.Vars[v].Unlogged); n > 0 {
+		if frame.Vars[v].Unlogged.Len() > 0 {
+			n := 0.0
+			for _, row := range frame.Where(v, frame.Vars[v].Unlogged) {
+				n += frame.Listed[row]
+			}
 			unlogged = append(unlogged, name)
 			unloggedCases = append(unloggedCases, fmt.Sprintf("%s (%s)", name, wording.Counted(int64(n), "case")))
 		}
 		if slices.ContainsFunc(found.Invariants, func(inv *engine.Invariant) bool {
 			v, _ := inv.Stages.Frame.Find(name)
-			return inv.Findings.ByVariable[v] != nil && inv.Findings.ByVariable[v][0].PerInput
+			return inv.Findings.ByVariable[v] != nil && inv.Findings.ByVariable[v][0].PerInput()
 		}) {
 			perInput = append(perInput, name)
 		}
@@ -74,10 +78,14 @@ func logWarnings(t *logs.Table, found *engine.Analysis) (warnings warning.List) 
 		"Run some cases with another state, or give such a component an invariant of its own.")
 	warnings.AddIfAny("not-logged", unlogged, `The state is not logged for %s. Those cases are kept, with "not logged" `+
 		"as a state apart from skipped; log the state for sharper answers.", warning.Names(unloggedCases))
+	if listed := t.Cases(); int64(frame.Cases) < listed {
+		warnings.Add("copies", nil, "Of %s, %s repeat another's id, states and verdicts, so they add no evidence. "+
+			"If they are different cases, give them different ids.", wording.Counted(listed, "case"), wording.Count(listed-int64(frame.Cases)))
+	}
 	warn("never-checked", unchecked, "No case checked %s. Log a verdict for it, or leave it out with --ignore.")
 	warn("per-input", perInput, "The state of %s hardly varies within an input, so each input was counted once. "+
 		"Run the same inputs with other states.")
-	warn("too-many-states", frame.Pooled, "Only the 252 most used states of %s are told apart. "+
+	warn("too-many-states", frame.Pooled, "Only 252 states of %s are told apart: the most used, and any that violate far more often. "+
 		"If the column is an id, leave it out with --ignore.")
 	warn("not-in-log", found.Notes.Absent, "The graph names %s, which the log lacks, so it counts as hidden. "+
 		"Log it, or mark it latent.")
@@ -104,17 +112,5 @@ func endedWarnings(inv *engine.Invariant) (warnings warning.List) {
 			check(m.Failure.Model, " of the failures of "+frame.Vars[p.Var].Name())
 		}
 	}
-	return warnings
-}
-
-func crossCheckWarnings(inv *engine.Invariant) (warnings warning.List) {
-	var names []string
-	for i, check := range inv.CrossChecks {
-		if check.Contradicts {
-			names = append(names, inv.Findings.Ranking[i].Member.Name)
-		}
-	}
-	warnings.AddIfAny("cross-check", names, "the network and the plain adjusted difference disagree about %s. "+
-		"Check the graph, or confirm by re-running the same inputs with each state.", warning.Names(names))
 	return warnings
 }

@@ -97,9 +97,6 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Analysis, error
 	}
 
 	a.Graph = causalGraph(ctx, a.Invariants)
-	for _, inv := range a.Invariants {
-		inv.CrossChecks = evidence.CrossChecks(ctx, inv.Stages, inv.Findings, a.Graph)
-	}
 	a.Overall = rankOverall(t.Names(logs.Component), a.Invariants)
 	return a, ctx.Err()
 }
@@ -117,12 +114,25 @@ func (s *system) analyze(ctx context.Context, column *logs.Column, owned []Owner
 		in.Derived = in.Derived || slices.Contains(o.Derived, column.Name())
 	}
 
-	allowed := mechanism.Candidates(s.frame, s.graph, column.Name(), in.Late, in.Verdicts.Varied)
-	in.Mechanism = mechanism.FitVerdict(ctx, s.frame, s.graph, in.Verdicts, allowed)
-	in.Model = repair.New(ctx, repair.Input{
-		Frame: s.frame, Graph: s.graph, Components: s.components, Constraints: s.constraints,
-		Verdicts: in.Verdicts, Fit: in.Mechanism.Fit, Forced: s.forced,
-	})
+	// The search proposes components, and the test disposes. One that it refutes is left
+	// out of the next search.
+	in.Adjustments = s.graph.Adjustments(column.Name())
+	allowed := mechanism.Candidates(s.frame, s.graph, in.Verdicts, in.Late)
+	for known := -1; known < len(in.Refuted); {
+		known = len(in.Refuted)
+		in.Mechanism = mechanism.FitVerdict(ctx, s.frame, in.Adjustments, in.Verdicts, allowed)
+		in.Model = repair.New(ctx, repair.Input{
+			Frame: s.frame, Graph: s.graph, Components: s.components, Constraints: s.constraints,
+			Verdicts: in.Verdicts, Mechanism: in.Mechanism, Forced: s.forced,
+		})
+		in.Tests = evidence.TestPlayers(ctx, in)
+		for v, test := range in.Tests {
+			if test.Refuted {
+				allowed[v] = false
+				in.Refuted = append(in.Refuted, v)
+			}
+		}
+	}
 	inv := &Invariant{Stages: in, Findings: evidence.Weigh(ctx, in)}
 	if ctx.Err() != nil {
 		return nil
@@ -131,6 +141,7 @@ func (s *system) analyze(ctx context.Context, column *logs.Column, owned []Owner
 	parallel.Do(func() { inv.Warnings = evidence.Warnings(ctx, in, inv.Findings) }, func() {
 		inv.FixOrder = in.Model.FixOrder(ctx, inv.Findings.Fixes)
 		inv.Factors = in.Model.FactorEffects()
+		inv.CrossChecks = evidence.CrossChecks(ctx, in, inv.Findings)
 		inv.weighDegrees(ctx)
 	})
 	return inv
@@ -149,8 +160,7 @@ func (inv *Invariant) weighDegrees(ctx context.Context) {
 			baselines[p.Var] = f.Baseline
 		}
 	}
-	allowed := mechanism.Candidates(in.Frame, in.Graph, in.Verdicts.Invariant, in.Late, inv.Findings.Varied)
-	mean, influences := in.Model.DegreeInfluences(ctx, allowed, baselines)
+	mean, influences := in.Model.DegreeInfluences(ctx, baselines)
 	inv.MeanDegree = &mean
 	inv.Degrees = influences
 }

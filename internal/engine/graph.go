@@ -24,6 +24,9 @@ func causalGraph(ctx context.Context, invariants []*Invariant) *dag.Graph {
 		in := inv.Stages
 		point := func(conditions []coded.Condition, to string) {
 			for _, l := range slices.Concat(conditions...) {
+				if in.Frame.Vars[l.Var].CausesOf != "" {
+					continue // the user's graph has the hidden cause itself
+				}
 				members := in.Frame.Vars[l.Var].MembersIn(l.States)
 				for _, m := range members[:min(len(members), MaxTwins)] {
 					v, _ := first.Frame.Find(m.Column)
@@ -33,6 +36,12 @@ func causalGraph(ctx context.Context, invariants []*Invariant) *dag.Graph {
 			}
 		}
 		point(in.Mechanism.Fit.Conditions, in.Verdicts.Invariant)
+		for v := range in.Frame.Vars {
+			whole := []coded.Condition{{{Var: v, States: in.Frame.Seen(v)}}}
+			if in.Mechanism.Fit.Leak.Term(v) != nil {
+				point(whole, in.Verdicts.Invariant)
+			}
+		}
 		if in.Owner != "" && in.Verdicts.Checked > 0 {
 			arrows = append(arrows, [2]string{in.Owner, in.Verdicts.Invariant})
 		}

@@ -34,7 +34,7 @@ func newSystem(ctx context.Context, t *logs.Table, order *structure.Order, broke
 			return t.Column(cause).Role() == logs.Component
 		})
 	}
-	frame := cases.New(t, cases.Options{Broken: broken, Downstream: downstream})
+	frame := cases.New(t, cases.Options{Broken: broken, Downstream: downstream, Follows: order.Follows, Confounded: order.Confounded(t)})
 	graph := structure.New(frame, order)
 	components := mechanism.NewComponents(ctx, frame, graph)
 	constraints := repair.NewConstraints(frame, graph, components)

@@ -1,6 +1,10 @@
 package stats
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // A BinRule says where Bins ends a bin. The rules differ only in what they do with
 // the weight by which a bin misses its share. The bounds that they give appear in
@@ -45,4 +49,22 @@ func Bins(weights []float64, n int, rule BinRule) []int32 {
 		open += weight
 	}
 	return bins
+}
+
+// Rank sorts some values, each with a weight, into at most n bins of about equal weight. It
+// returns the bin of each, and the number of bins. Equal values share a bin.
+func Rank(values, weights []float64, n int) ([]int32, int) {
+	distinct := slices.Compact(slices.Sorted(slices.Values(values)))
+	ranks := make([]int32, len(values))
+	sizes := make([]float64, len(distinct))
+	for i, value := range values {
+		at, _ := slices.BinarySearch(distinct, value)
+		ranks[i] = int32(at)
+		sizes[at] += weights[i]
+	}
+	bins := Bins(sizes, n, Rebalanced)
+	for i, at := range ranks {
+		ranks[i] = bins[at]
+	}
+	return ranks, int(bins[len(bins)-1]) + 1
 }

@@ -6,6 +6,7 @@ package stats
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -27,3 +28,17 @@ func XLogY(x, y float64) float64 {
 
 // Denoise rounds away the error of floating point, so that no rate is 1e-17.
 func Denoise(x float64) float64 { return math.Round(x*1e12) / 1e12 }
+
+// LogLikelihood is the multinomial's at its maximum: Σ n·ln(n/total).
+func LogLikelihood(counts []float64) float64 {
+	total := floats.Sum(counts)
+	value := 0.0
+	for _, n := range counts {
+		value += XLogY(n, n/total)
+	}
+	return value
+}
+
+// DesignEffect is the factor by which a cluster of n cases with an intraclass
+// correlation is worth fewer than n independent ones (Kish 1965).
+func DesignEffect(n, correlation float64) float64 { return 1 + max(n-1, 0)*correlation }

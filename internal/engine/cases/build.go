@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/logs"
@@ -18,6 +20,11 @@ type Options struct {
 	// Downstream reports whether a component is known to come after another. One
 	// that does, and fails, is never merged into a choice.
 	Downstream func(component string) bool
+	// Follows reports whether a component is known to come after one of some others.
+	// One that does, and fails, is not their twin: it may inherit its failures.
+	Follows func(component string, others []string) bool
+	// Confounded names the components that share a hidden cause with an invariant.
+	Confounded []string
 }
 
 // A column is a variable with its codes while the frame is built.
@@ -30,7 +37,8 @@ type column struct {
 // New builds the frame of a table. Its rows and their order depend only on the
 // set of cases, never on their order in the log.
 func New(t *logs.Table, opts Options) *Frame {
-	f := &Frame{table: t, Cases: float64(t.Cases()), index: map[string]int{}}
+	f := &Frame{table: t, index: map[string]int{}}
+	f.rarest = sync.OnceValue(func() []*logs.Column { return rarestInvariants(t) })
 	var coders []coder
 	for _, c := range t.Columns() {
 		switch {
@@ -41,18 +49,27 @@ func New(t *logs.Table, opts Options) *Frame {
 			coders = append(coders, nominalCoder(t, c, opts.Broken[c.Name()]))
 		}
 	}
-	reused := reusesInputs(t)
-	rows := f.collapse(hashRows(t, coders, reused))
+	var hashes, ids coded.Hashes
+	parallel.Do(func() { ids = idHashes(t) }, func() { hashes = hashRows(t, coders) })
+	f.repeats = findRepeats(t, ids, hashes)
+	sources := f.repeats.sources()
+	for row, source := range sources {
+		hashes[row] += source
+	}
+	rows := f.collapse(hashes)
 	f.Rows = make([]int32, rows)
 	f.Count = make([]float64, rows)
+	f.Listed = make([]float64, rows)
 	for row := range f.Rows {
 		f.Rows[row] = int32(row)
 	}
 	for row, into := range f.RowOf {
-		f.Count[into] += float64(t.Count(row))
+		f.Count[into] += f.repeats.units(row)
+		f.Listed[into] += float64(t.Count(row))
 	}
-	if reused {
-		f.numberInputs()
+	f.Cases = floats.Sum(f.Count)
+	if sources != nil {
+		f.numberInputs(sources)
 	}
 
 	columns := make([]column, len(coders))
@@ -69,17 +86,17 @@ func New(t *logs.Table, opts Options) *Frame {
 			f.Pooled = append(f.Pooled, c.variable.Name())
 		}
 	}
-	columns = f.mergeChoices(mergeTwins(columns), opts.Downstream)
-	if reused {
+	columns = f.mergeChoices(mergeTwins(columns, opts.Follows), opts.Downstream)
+	if sources != nil {
 		columns = f.withInputs(columns)
 	}
+	columns = withHiddenCauses(columns, opts.Confounded)
 	f.finish(columns, opts.Broken)
 	return f
 }
 
-// hashRows gives the table's rows the same hash if they agree on every coder, and
-// with withInput on their input too.
-func hashRows(t *logs.Table, coders []coder, withInput bool) coded.Hashes {
+// hashRows gives the table's rows the same hash if they agree on every coder.
+func hashRows(t *logs.Table, coders []coder) coded.Hashes {
 	hashes := make(coded.Hashes, t.Rows())
 	parallel.For((len(hashes)+chunk-1)/chunk, func(n int) {
 		part := hashes[n*chunk : min((n+1)*chunk, len(hashes))]
@@ -88,9 +105,6 @@ func hashRows(t *logs.Table, coders []coder, withInput bool) coded.Hashes {
 		for v, c := range coders {
 			c.fill(codes, n*chunk, scratch)
 			part.Add(codes, coded.StateKeys(v, len(c.variable.Members[0].States)))
-		}
-		for i := 0; withInput && i < len(part); i++ {
-			part[i] += coded.Hash(len(coders), t.Input(n*chunk+i))
 		}
 	})
 	return hashes
@@ -176,7 +190,7 @@ func (f *Frame) finish(columns []column, broken map[string][]*logs.Column) {
 			Unlikely: c.Unlogged, Blank: c.Unlogged, Lone: c.InputsOf != "",
 		}
 		if c.Cuts != nil {
-			vars[v].Ordered = len(c.totals) - c.Unlogged.Len()
+			vars[v].Ordered = min(len(c.Cuts)+1, len(c.totals)-c.Unlogged.Len())
 		}
 		if !c.Factor {
 			vars[v].Class = 1

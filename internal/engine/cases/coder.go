@@ -33,8 +33,11 @@ type coder struct {
 // nominalCoder codes a column's states. The column counts as failed wherever
 // one of the given invariants is violated.
 func nominalCoder(t *logs.Table, c *logs.Column, broken []*logs.Column) coder {
-	labels, code := keepStates(t, c)
-	pooled := len(labels) < len(c.States())
+	labels, code, cuts := orderSetting(t, c)
+	if cuts == nil {
+		labels, code = keepStates(t, c)
+	}
+	pooled := cuts == nil && len(labels) < len(c.States())
 	failed := slices.Index(labels, logs.Failed)
 	if failed < 0 && len(broken) > 0 {
 		failed = len(labels)
@@ -44,7 +47,7 @@ func nominalCoder(t *logs.Table, c *logs.Column, broken []*logs.Column) coder {
 	labels = append(labels, NotLogged)
 	member := Member{Name: c.Name(), Column: c.Name(), States: labels}
 	return coder{
-		variable: Variable{Factor: c.Role() == logs.Factor, Members: []Member{member}},
+		variable: Variable{Factor: c.Role() == logs.Factor, Cuts: cuts, Members: []Member{member}},
 		pooled:   pooled,
 		fill: func(dst []uint8, from int, scratch []int32) {
 			scratch = scratch[:len(dst)]
@@ -66,7 +69,8 @@ func nominalCoder(t *logs.Table, c *logs.Column, broken []*logs.Column) coder {
 }
 
 // keepStates returns a column's labels, and the code of each state s at s+1.
-// Of too many states it keeps the most used.
+// Of too many states it keeps those that stand out by their violations, and then the
+// most used.
 func keepStates(t *logs.Table, c *logs.Column) (labels []string, code []uint8) {
 	states := c.States()
 	code = make([]uint8, len(states)+1)
@@ -75,15 +79,12 @@ func keepStates(t *logs.Table, c *logs.Column) (labels []string, code []uint8) {
 		kept[state] = state
 	}
 	if len(states) > maxKept {
-		counts := make([]int64, len(states))
-		for row := range t.Rows() {
-			if state := c.State(row); state >= 0 {
-				counts[state] += t.Count(row)
-			}
-		}
-		for _, label := range []string{logs.Skipped, logs.OK, logs.Failed} {
-			if state := slices.Index(states, label); state >= 0 {
-				counts[state] = math.MaxInt64
+		counts := stateCounts(t, c)
+		for state, outlier := range outliers(t, c) {
+			if slices.Contains(outcomes, states[state]) {
+				counts[state] = math.Inf(1)
+			} else if outlier {
+				counts[state] += float64(t.Cases())
 			}
 		}
 		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })

@@ -21,20 +21,25 @@ type Frame struct {
 	Data *coded.Data
 	// Rows lists the rows: 0, 1, 2 and so on.
 	Rows []int32
-	// Count holds each row's cases, and Cases their total.
-	Count []float64
-	Cases float64
-	// Input holds each row's source input, numbered from 0 to Inputs−1. It is
-	// nil unless cases reuse inputs.
-	Input  []int32
-	Inputs int
+	// Count holds each row's cases, of which copies count once, and Cases their total.
+	// Listed holds them as the log lists them.
+	Count, Listed []float64
+	Cases         float64
+	// Input holds what each row was run on, numbered from 0 to Inputs−1: its input, or
+	// else its case id. It is nil unless those are reused. The rows that name none have
+	// the number NoInput, and their cases are independent.
+	Input   []int32
+	Inputs  int
+	NoInput int32
 	// RowOf gives the row that holds each row of the table.
 	RowOf []int32
 	// Pooled names the columns whose rarest states were pooled into one.
 	Pooled []string
 
-	table *logs.Table
-	index map[string]int
+	table   *logs.Table
+	repeats repeats
+	rarest  func() []*logs.Column
+	index   map[string]int
 	// totals holds the cases in each state of each variable.
 	totals  [][]float64
 	coarse  []Grouping
@@ -67,6 +72,25 @@ func (f *Frame) Total(v int, states coded.States) float64 {
 	return total
 }
 
+// Mean returns the mean of a value for each state, over the cases in some of a variable's states.
+func (f *Frame) Mean(v int, states coded.States, values []float64) float64 {
+	sum := 0.0
+	for state := range states.All() {
+		sum += f.totals[v][state] * values[state]
+	}
+	return sum / f.Total(v, states)
+}
+
+// Split returns each row's cases where a literal holds, and where it does not.
+func (f *Frame) Split(l coded.Literal) (in, out []float64) {
+	in = make([]float64, len(f.Rows))
+	out = slices.Clone(f.Count)
+	for _, row := range f.Where(l.Var, l.States) {
+		in[row], out[row] = out[row], 0
+	}
+	return in, out
+}
+
 // Where returns the rows in which a variable is in one of some states.
 func (f *Frame) Where(v int, states coded.States) []int32 {
 	return f.Data.Meeting(f.Rows, coded.Condition{{Var: v, States: states}})
@@ -93,6 +117,18 @@ func (f *Frame) Components(conditions ...coded.Condition) []int {
 		}
 	}
 	return vars
+}
+
+// Columns returns the columns behind some variables, sorted. It is never nil.
+func (f *Frame) Columns(vars []int) []string {
+	columns := []string{}
+	for _, v := range vars {
+		for _, m := range f.Vars[v].Members {
+			columns = append(columns, m.Column)
+		}
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns)
 }
 
 // Names returns the names of all members of some variables.

@@ -8,38 +8,42 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mtcause/mtcause/internal/base/stats"
-	"github.com/mtcause/mtcause/logs"
+	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
 // The most factors that stand for the inputs, and the most states of each.
 const maxInputFactors, inputClasses = 6, 32
 
-func reusesInputs(t *logs.Table) bool {
-	seen := make([]bool, len(t.Inputs()))
-	for row := 0; row < t.Rows() && len(seen) > 0; row++ {
-		if input := t.Input(row); input >= 0 {
-			if seen[input] || t.Count(row) > 1 {
-				return true
-			}
-			seen[input] = true
-		}
+// InputsName names the factor that stands for the inputs of a component.
+func InputsName(component string) string { return "(inputs of " + component + ")" }
+
+// numberInputs gives each row the number of its source, given those of the table's rows.
+func (f *Frame) numberInputs(sources coded.Hashes) {
+	byRow := make(coded.Hashes, len(f.Count))
+	for row, into := range f.RowOf {
+		byRow[into] = sources[row]
 	}
-	return false
+	var distinct []uint64
+	f.Input, distinct = byRow.Number()
+	f.Inputs = len(distinct)
+	f.NoInput = int32(slices.Index(distinct, 0))
 }
 
-// numberInputs gives each row its input. A row without one is its own.
-func (f *Frame) numberInputs() {
-	f.Input = make([]int32, len(f.Count))
-	f.Inputs = len(f.table.Inputs())
-	for row, into := range f.RowOf {
-		f.Input[into] = int32(f.table.Input(row))
-	}
-	for row, input := range f.Input {
-		if input < 0 {
-			f.Input[row] = int32(f.Inputs)
-			f.Inputs++
+// withHiddenCauses adds, for each of some components, a factor that holds its logged state.
+// No repair changes that, so it stands for the hidden causes of the state. A verdict that is
+// fitted on it and on the component's successors follows Pearl's front-door formula.
+func withHiddenCauses(columns []column, confounded []string) []column {
+	for _, c := range columns {
+		for _, m := range c.Members {
+			if slices.Contains(confounded, m.Name) {
+				name := "(hidden causes of " + m.Name + ")"
+				member := Member{Name: name, Column: name, States: m.States}
+				proxy := Variable{Factor: true, CausesOf: m.Name, Cuts: c.Cuts, Members: []Member{member}}
+				columns = append(columns, column{proxy, c.codes, c.totals})
+			}
 		}
 	}
+	return columns
 }
 
 // withInputs adds a factor for each component whose state depends on the input,
@@ -112,7 +116,7 @@ func (f *Frame) inputFactor(s spread) column {
 		s.shares[input] = math.Ceil(share/step) * step
 	}
 	edges := slices.Compact(slices.Sorted(slices.Values(s.shares)))
-	name := "(inputs of " + s.component + ")"
+	name := InputsName(s.component)
 	c := column{codes: make([]uint8, len(f.Count))}
 	member := Member{Name: name, Column: name, States: make([]string, len(edges))}
 	c.Variable = Variable{Factor: true, InputsOf: s.component, Cuts: edges[:len(edges)-1], Members: []Member{member}}

@@ -11,19 +11,29 @@ import (
 
 // mergeTwins makes one variable of components whose states correspond one to
 // one, with failed matching failed and skipped matching skipped. Those that are
-// never skipped join the others, unless these are skipped in different cases.
-func mergeTwins(columns []column) []column {
+// never skipped join the others, unless these are skipped in different cases. One that
+// fails stays apart if it follows another of them.
+func mergeTwins(columns []column, follows func(string, []string) bool) []column {
 	seed := maphash.MakeSeed()
+	keys := make([]uint64, len(columns))
+	names := map[uint64][]string{}
+	var shape []uint8
+	for i, c := range columns {
+		if !c.Factor && c.Cuts == nil && len(c.totals) > 1 {
+			shape = c.shape(shape)
+			keys[i] = maphash.Bytes(seed, shape)
+			names[keys[i]] = append(names[keys[i]], c.Name())
+		}
+	}
+
 	alike := map[uint64][]int{}
 	var out []column
-	var shape []uint8
-	for _, c := range columns {
-		if c.Factor || len(c.totals) < 2 {
+	for n, c := range columns {
+		key := keys[n]
+		if len(names[key]) < 2 || c.inherits(func(name string) bool { return follows != nil && follows(name, names[key]) }) {
 			out = append(out, c)
 			continue
 		}
-		shape = c.shape(shape)
-		key := maphash.Bytes(seed, shape)
 		i := slices.IndexFunc(alike[key], func(twin int) bool { return out[twin].firstSkipped() == c.firstSkipped() })
 		if i >= 0 {
 			out[alike[key][i]].adopt(c)

@@ -14,6 +14,8 @@ type Variable struct {
 	// InputsOf is set for a factor that is no column, but stands for the inputs. It
 	// names the component by whose states it sorts them.
 	InputsOf string
+	// CausesOf is set for a factor that stands for the hidden causes of a component.
+	CausesOf string
 	// Exclusive marks an option of a choice that is kept apart from the others,
 	// because it may inherit failures.
 	Exclusive bool
@@ -23,8 +25,8 @@ type Variable struct {
 	// OptionOf is nil unless the members are the options of one choice, of which
 	// exactly one runs in every case. It then gives the option that ran in each state.
 	OptionOf []int
-	// Cuts is set for a numeric factor: its state i is the range
-	// (Cuts[i−1], Cuts[i]], open at both ends of the list.
+	// Cuts is set for a numeric factor or setting: its state i is the range
+	// (Cuts[i−1], Cuts[i]], open at both ends of the list. Any later state is no number.
 	Cuts []float64
 	// Clock marks numbers that are seconds since 1970.
 	Clock bool
@@ -53,6 +55,9 @@ type Member struct {
 
 // Name returns the first member's name.
 func (v *Variable) Name() string { return v.Members[0].Name }
+
+// Proxy reports whether the variable is a factor that is no column of the log.
+func (v *Variable) Proxy() bool { return v.InputsOf != "" || v.CausesOf != "" }
 
 // Time reports whether the variable is the log's time.
 func (v *Variable) Time() bool { return v.Factor && v.Members[0].Column == "time" }

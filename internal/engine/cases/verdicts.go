@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -20,15 +22,33 @@ type Verdicts struct {
 	// row's cases, and Squares sums all their squares, in units of MaxDegree.
 	Degree             []float64
 	Squares, MaxDegree float64
+	// Units holds the same verdicts with copies counted once. Lost, unless it is nil, holds
+	// the units that lack a verdict, as if they held. Only Frame.Verdicts sets these two.
+	Units, Lost *Verdicts
 
 	frame *Frame
 }
 
-// Verdicts counts an invariant's verdicts.
+// Verdicts counts an invariant's verdicts, as the log lists them.
 func (f *Frame) Verdicts(c *logs.Column) *Verdicts {
-	y := &Verdicts{Invariant: c.Name(), frame: f}
-	y.Violated = make([]float64, len(f.Rows))
-	y.Held = make([]float64, len(f.Rows))
+	y := f.countVerdicts(c, func(row int) float64 { return float64(f.table.Count(row)) })
+	y.Units = y
+	if f.repeats.copies != nil {
+		y.Units = f.countVerdicts(c, f.repeats.units)
+	}
+	if y.Units.Checked < f.Cases && y.Violations > 0 {
+		y.Lost = f.lost(c)
+	}
+	if c.Graded() {
+		f.sumDegrees(c, slices.Index(c.States(), logs.Violated), y)
+	}
+	return y
+}
+
+// countVerdicts counts each row of the table as so many cases.
+func (f *Frame) countVerdicts(c *logs.Column, count func(row int) float64) *Verdicts {
+	events := make([]float64, len(f.Rows))
+	quiet := make([]float64, len(f.Rows))
 	violated := int32(slices.Index(c.States(), logs.Violated))
 	states := make([]int32, chunk)
 	for from := 0; from < len(f.RowOf); from += chunk {
@@ -38,20 +58,33 @@ func (f *Frame) Verdicts(c *logs.Column) *Verdicts {
 			switch states[i] {
 			case logs.NotLogged:
 			case violated:
-				y.Violated[into] += float64(f.table.Count(from + i))
+				events[into] += count(from + i)
 			default:
-				y.Held[into] += float64(f.table.Count(from + i))
+				quiet[into] += count(from + i)
 			}
 		}
 	}
+	return f.NewVerdicts(c.Name(), events, quiet)
+}
 
+// NewVerdicts totals each row's cases that violate an invariant, and that hold it.
+func (f *Frame) NewVerdicts(invariant string, violated, held []float64) *Verdicts {
+	y := &Verdicts{Invariant: invariant, Violated: violated, Held: held, frame: f}
 	y.Tally = y.Count(f.Rows)
 	y.Checked = y.Tally.Total.Cases
 	y.Violations = y.Tally.Total.Events
-	if c.Graded() {
-		f.sumDegrees(c, int(violated), y)
-	}
 	return y
+}
+
+// Weighted returns the verdicts with each row's cases counted at some weight.
+func (y *Verdicts) Weighted(weights []float64) *Verdicts {
+	weigh := func(counts []float64) []float64 { return floats.MulTo(make([]float64, len(counts)), counts, weights) }
+	return y.frame.NewVerdicts(y.Invariant, weigh(y.Violated), weigh(y.Held))
+}
+
+// Rows returns the rows that hold a verdict.
+func (y *Verdicts) Rows() []int32 {
+	return slices.DeleteFunc(slices.Clone(y.frame.Rows), func(row int32) bool { return y.Cases(row) == 0 })
 }
 
 // Rate returns the observed violation rate.

@@ -33,14 +33,14 @@ func (a *assessment) bayesFactors() {
 	if a.Verdicts.Violations == 0 {
 		return
 	}
-	strata := []*coded.Tally{a.Verdicts.Tally}
+	strata := []*coded.Tally{a.Mechanism.Evidence.Tally}
 	onFactors := slices.DeleteFunc(slices.Clone(a.fit.Conditions), func(c coded.Condition) bool {
 		return a.Frame.Components(c) != nil
 	})
 	if len(onFactors) > 1 {
 		cells := noisyor.Group(a.Frame.Data, a.fit.Rows, onFactors)
 		n := min(len(cells.Members), maxInputStrata)
-		strata = a.tallyBy(a.fit.Rows, n, func(row int32) int { return min(int(cells.Of[row]), n-1) })
+		strata = tallyBy(a.Mechanism.Evidence, a.fit.Rows, n, func(row int32) int { return min(int(cells.Of[row]), n-1) })
 	}
 	for f := range a.findings.All() {
 		f.logBayesFactor = math.Inf(-1)
@@ -64,7 +64,7 @@ func (a *assessment) logBayesFactor(f *Finding, strata []*coded.Tally) float64 {
 		if states.Within(variable.Skipped.Or(variable.Unlogged)) {
 			// Most components are absent from any one case, so it takes several
 			// violations to point at an absence.
-			_, violations := a.Verdicts.In(f.Var, states)
+			_, violations := a.Mechanism.Evidence.In(f.Var, states)
 			prior = math.Pow(skippedOdds, 1+max(noisyor.LeastEvents-violations, 0))
 		}
 		priors += prior

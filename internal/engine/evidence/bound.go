@@ -1,14 +1,15 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/stats"
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/additive"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 )
@@ -28,23 +29,32 @@ const (
 	maxContrasts = 8
 )
 
-// bound gives every component the interval of one outside the model.
+// bound gives every component the interval of one outside the model. If its state
+// decides which verdicts are lost, the interval covers their worst readings.
 func (a *assessment) bound(ctx context.Context) {
-	y := a.Verdicts
+	y := a.Mechanism.Evidence
 	values := a.Model.Values
 	if y.Violations == 0 {
 		return
 	}
+	risks := a.risks()
+	all := func(int) bool { return true }
 	// A lone cause's Shapley value is between what it adds beside all the other
 	// causes and what it adds beside the background alone.
 	share := min(1, 0.5+0.5*(1-values.Background)/max(1-values.Rate, 1e-9))
-	a.raiseBounds(ctx, a.stratify(a.fit.Rows, maxStrata), nil, share)
+	a.raiseBounds(ctx, stratify(y, a.fit.Rows, risks, maxStrata), all, rejected, share)
+	if a.Verdicts.Lost != nil {
+		for _, reading := range y.Readings(a.Verdicts.Lost) {
+			a.raiseBounds(ctx, stratify(reading, a.Frame.Rows, risks, maxStrata), a.losesVerdicts, rejected, share)
+		}
+	}
 
 	// A further literal would share a condition equally with its other components.
 	for k, c := range a.fit.Conditions {
 		share := 1 / float64(1+len(a.Frame.Components(c)))
 		if k > 0 && share*a.fit.Cases(k)*noisyor.Chance(a.fit.Hazards[k]) >= repair.Trifle*y.Violations {
-			a.raiseBounds(ctx, a.stratify(a.fit.Met(k), maxInnerStrata), c, share)
+			outside := func(v int) bool { return !c.Names(v) }
+			a.raiseBounds(ctx, stratify(y, a.fit.Met(k), risks, maxInnerStrata), outside, rejectedWithin, share)
 		}
 	}
 
@@ -61,49 +71,57 @@ func (a *assessment) bound(ctx context.Context) {
 	}
 }
 
-// stratify groups rows by their fitted risk, and counts the verdicts of each group.
-func (a *assessment) stratify(rows []int32, most int) []*coded.Tally {
-	cells := a.fit.Cells
-	var order []int32
-	size := make([]float64, len(cells.Members))
-	for _, row := range rows {
-		cell := cells.Of[row]
-		if size[cell] == 0 {
-			order = append(order, cell)
-		}
-		size[cell]++
+// risks numbers the rows by their risk, as a smooth fit on the model's and on the factors
+// has it. Within a stratum of that risk a component's use goes with no cause of the
+// verdict (Hansen's prognostic score), even one that the model's form misses.
+func (a *assessment) risks() additive.Feature {
+	const levels = 256
+	y := a.Mechanism.Evidence
+	features := []additive.Feature{a.riskWithout(nil)}
+	for _, v := range a.Mechanism.Factors() {
+		features = append(features, additive.Of(&a.Frame.Data.Vars[v]))
 	}
-	hazards := cells.Hazards(a.fit.Hazards)
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(hazards[a], hazards[b]) })
+	design := additive.NewDesign(features, a.Frame.Rows, a.Frame.Count)
+	fit := design.Fit(y.Violated, y.Held)
+	fit.Interact(len(features))
+	chances := make([]float64, design.Cells())
+	sizes := make([]float64, design.Cells())
+	for _, row := range a.Frame.Rows {
+		chances[design.Cell(row)] = fit.Chance(row)
+		sizes[design.Cell(row)]++
+	}
+	level, n := stats.Rank(chances, sizes, levels)
+	return additive.Feature{Level: func(row int32) int { return int(level[design.Cell(row)]) }, Levels: n}
+}
 
-	sizes := make([]float64, len(order))
-	for i, cell := range order {
-		sizes[i] = size[cell]
+// stratify groups rows by their risk, and counts the verdicts of each group.
+func stratify(y *cases.Verdicts, rows []int32, risks additive.Feature, most int) []*coded.Tally {
+	levels := make([]float64, risks.Levels)
+	sizes := make([]float64, risks.Levels)
+	for _, row := range rows {
+		level := risks.Level(row)
+		levels[level] = float64(level)
+		sizes[level]++
 	}
-	stratum := make([]int, len(size))
-	strata := 0
-	for i, bin := range stats.Bins(sizes, most, stats.AtLeastShare) {
-		stratum[order[i]] = int(bin)
-		strata = int(bin) + 1
-	}
-	return a.tallyBy(rows, strata, func(row int32) int { return stratum[cells.Of[row]] })
+	stratum, strata := stats.Rank(levels, sizes, most)
+	return tallyBy(y, rows, strata, func(row int32) int { return int(stratum[risks.Level(row)]) })
 }
 
 // tallyBy counts the verdicts of some rows in each of some groups.
-func (a *assessment) tallyBy(rows []int32, groups int, group func(row int32) int) []*coded.Tally {
+func tallyBy(y *cases.Verdicts, rows []int32, groups int, group func(row int32) int) []*coded.Tally {
 	members := make([][]int32, groups)
 	for _, row := range rows {
 		members[group(row)] = append(members[group(row)], row)
 	}
 	tallies := make([]*coded.Tally, groups)
 	for i := range tallies {
-		tallies[i] = a.Verdicts.Count(members[i])
+		tallies[i] = y.Count(members[i])
 	}
 	return tallies
 }
 
 // contrasts returns the sets of states for which a component might be to blame:
-// all but a baseline, each variant, and its failures.
+// all but a baseline, each variant, either side of a threshold, and its failures.
 func (a *assessment) contrasts(f *Finding) []coded.States {
 	variable := &a.Frame.Vars[f.Var]
 	// A state that is never chosen freely is another component's doing.
@@ -119,6 +137,15 @@ func (a *assessment) contrasts(f *Finding) []coded.States {
 		}
 	}
 	add(open.And(variable.Failed))
+	if ordered := a.Frame.Data.Vars[f.Var].Ordered; ordered > 0 {
+		groups := a.Frame.Coarse(f.Var)
+		for group := 1; group < groups.Groups; group++ {
+			below := coded.Span(0, min(groups.States(group).First(), ordered))
+			add(open.And(below))
+			add(open.Minus(below).Minus(variable.Unlogged))
+		}
+		return sets
+	}
 	candidates := a.Model.Candidates(f.Var)
 	for _, state := range candidates[:min(len(candidates), maxContrasts)] {
 		add(open.Minus(coded.Only(state)))
@@ -129,19 +156,15 @@ func (a *assessment) contrasts(f *Finding) []coded.States {
 	return sets
 }
 
-// raiseBounds widens each interval to a share of the violations that the
-// component could account for within some strata.
-func (a *assessment) raiseBounds(ctx context.Context, strata []*coded.Tally, within coded.Condition, share float64) {
-	drop := rejected
-	if within != nil {
-		drop = rejectedWithin
-	}
-	checked := a.Verdicts.Checked
+// raiseBounds widens the interval of each chosen component to a share of the violations that
+// it could account for within some strata, before the log-likelihood falls by drop.
+func (a *assessment) raiseBounds(ctx context.Context, strata []*coded.Tally, chosen func(v int) bool, drop, share float64) {
+	checked := a.Mechanism.Evidence.Checked
 	parallel.For(len(a.Frame.Vars), func(v int) {
-		if within.Names(v) || a.Frame.Vars[v].Factor || ctx.Err() != nil {
+		if a.Frame.Vars[v].Factor || !chosen(v) || ctx.Err() != nil {
 			return
 		}
-		scale := a.inputScale(v)
+		scale := a.decidedBy(v).worth()
 		tables := make([]table, len(strata))
 		for option := range a.findings.ByVariable[v] {
 			f := &a.findings.ByVariable[v][option]
@@ -164,35 +187,14 @@ func (a *assessment) raiseBounds(ctx context.Context, strata []*coded.Tally, wit
 // highestRate is about the upper end of the violation rate's own interval, as that of a
 // Poisson count. No influence can be larger.
 func (a *assessment) highestRate() float64 {
-	y := a.Verdicts
-	return min((y.Violations+stats.Z95*math.Sqrt(y.Violations+1)+2)/y.Checked, 1)
-}
-
-// inputScale shrinks the counts to one case an input for a component that never
-// varies within one, and notes that in its findings.
-func (a *assessment) inputScale(v int) float64 {
-	f := a.Frame
-	if f.Input == nil {
-		return 1
-	}
-	seen := make([]int, f.Inputs) // each input's state plus 1
-	for row, code := range f.Data.Vars[v].Codes {
-		input := f.Input[row]
-		if seen[input] != 0 && seen[input] != int(code)+1 {
-			return 1
-		}
-		seen[input] = int(code) + 1
-	}
-	for option := range a.findings.ByVariable[v] {
-		a.findings.ByVariable[v][option].PerInput = a.findings.Varied(v, option)
-	}
-	return float64(f.Inputs) / f.Cases
+	y := a.Mechanism.Evidence
+	return min(a.Verdicts.Rate()+(stats.Z95*math.Sqrt(y.Violations+1)+2)/y.Checked, 1)
 }
 
 // totalBound bounds a component's effect by all paths, within the strata of some
 // factors.
 func (a *assessment) totalBound(f *Finding, factors []int) float64 {
-	y := a.Verdicts
+	y := a.Mechanism.Evidence
 	bound := 0.0
 	stratum, strata := a.Frame.Strata(factors)
 	for _, states := range a.contrasts(f) {

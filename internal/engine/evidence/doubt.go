@@ -3,118 +3,129 @@ package evidence
 import (
 	"slices"
 
-	"github.com/mtcause/mtcause/dsep"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
-// A doubt says why the log cannot settle a component, however long it gets.
+// A doubt says why more of the same cases would not settle a component.
 type doubt int
 
 const (
-	noDoubt doubt = iota
-	// lookAlike: another component would explain the violations as well.
-	lookAlike
-	// confounded: a factor would.
+	// lookAlike: another component nearly always has the same state.
+	lookAlike doubt = iota
+	// confounded: a factor nearly decides its state, or accounts for its violations.
 	confounded
-	// inputsDiffer: the effect does not show among cases with the same input.
+	// inputsDiffer: the inputs that it got do.
 	inputsDiffer
-	// unlogged: the effect does not show where the states are logged.
+	// perInput: its state hardly varies within an input.
+	perInput
+	// unlogged: its effect does not show where its confounders are logged.
 	unlogged
-	// unordered: it goes together with a suspect's failures, in unknown order.
+	// unchecked: whether a case has a verdict depends on its state.
+	unchecked
+	// unordered: it goes together with the failures of a cause, in unknown order.
 	unordered
-	// hiddenCause: the user's graph declares one.
+	// hiddenCause: the user's graph leaves its effect unidentified.
 	hiddenCause
+	// inherits: it comes after a component that fails in every case.
+	inherits
+	// unrepaired: it matters, but its figures are for a repair that does not show that.
+	unrepaired
+	// noneHolds: every case violates, so any component may be one cause among others.
+	noneHolds
 )
 
-// unbounded reports whether no interval expresses the doubt.
-func (d doubt) unbounded() bool { return d == unordered || d == hiddenCause }
+// doubts is a set of doubts, each with the other variables that it is about.
+type doubts map[doubt][]int
 
-// addDoubt notes that a component may act through another variable, or in its place.
-// Its interval then reaches up to its effect by all paths. The first kind of doubt stands.
-func (a *assessment) addDoubt(u int, d doubt, with int) {
-	for option := range a.findings.ByVariable[u] {
-		f := &a.findings.ByVariable[u][option]
-		otherDoubt := f.doubt != noDoubt && f.doubt != d
-		if !f.Varied || otherDoubt || slices.Contains(f.Alike, with) {
-			continue
-		}
-		f.doubt = d
-		f.with = append(f.with, with)
-		if !f.suspect {
-			f.widen(a.totalBound(f, nil))
-		}
-	}
+func (all doubts) any(some ...doubt) bool {
+	return slices.ContainsFunc(some, func(d doubt) bool {
+		_, has := all[d]
+		return has
+	})
 }
 
-// doubtStandIns doubts the components that stepped in for v, and got no share of it.
-func (a *assessment) doubtStandIns(v int, m margin) {
-	for _, u := range m.with {
-		if !a.Frame.Vars[u].Factor && a.findings.ByVariable[u][0].Influence == 0 {
-			a.addDoubt(u, lookAlike, v)
+// decides is the part of a component's entropy that another variable must account for
+// to be taken for it. Two even switches then differ in at most one case in 25.
+const decides = 0.75
+
+// doubtsOf returns the doubts about a component that varied.
+func (a *assessment) doubtsOf(f *Finding) doubts {
+	all := doubts{}
+	note := func(d doubt, applies bool, with ...int) {
+		if applies {
+			all[d] = append(all[d], with...)
 		}
 	}
+	v := f.Var
+	y := a.Verdicts
+	if y.Violations == 0 {
+		return all
+	}
+
+	refuted := slices.Contains(a.Refuted, v)
+	incomplete := a.incomplete(v)
+	note(unlogged, refuted && len(incomplete) > 0, incomplete...)
+	for _, u := range f.Adjustment {
+		other := &a.Frame.Vars[u]
+		stands := refuted && len(incomplete) == 0 && other.Factor || a.Graph.Explains(u, v) >= decides
+		switch {
+		case other.InputsOf != "":
+			note(inputsDiffer, stands)
+		case other.Factor:
+			note(confounded, stands, u)
+		case !slices.Contains(a.Graph.Ancestors(v), u):
+			note(lookAlike, stands, u)
+		}
+	}
+	shared := a.decidedBy(v)
+	note(perInput, shared != nil && shared.time < 0)
+	note(unchecked, a.losesVerdicts(v))
+
+	adjustment := a.Adjustments.Of(v)
+	note(hiddenCause, !adjustment.Identified && adjustment.FrontDoor == nil)
+	note(unordered, a.unordered[v] != nil, a.unordered[v]...)
+	sources := a.alwaysFailingBefore(v)
+	note(inherits, sources != nil && (f.Player < 0 || a.harmsByFailing(v)), sources...)
+	note(unrepaired, f.Player >= 0 && (a.Model.Forced(v) || a.Model.OutOfReach(f.Player) >= repair.Trifle*y.Violations))
+	note(noneHolds, y.Violations == y.Checked)
+	return all
 }
 
-// doubtOrder keeps from being cleared the components that may lie behind a
-// suspect's failures, or whose failures may decide that it runs.
-func (a *assessment) doubtOrder() {
+// alwaysFailingBefore returns, for a component that fails, those before it that fail
+// wherever they are logged. The log cannot tell its own failures from theirs.
+func (a *assessment) alwaysFailingBefore(v int) (sources []int) {
+	for _, u := range a.Graph.Ancestors(v) {
+		if a.Frame.Vars[v].Fails() && a.Frame.Vars[u].Fails() && a.Frame.Logged(u) == a.Frame.Vars[u].Failed {
+			sources = append(sources, u)
+		}
+	}
+	return sources
+}
+
+// harmsByFailing reports whether a mechanism tells a component's failures from its other runs.
+func (a *assessment) harmsByFailing(v int) bool {
+	variable := &a.Frame.Vars[v]
+	return slices.ContainsFunc(a.Model.Literals(v), func(states coded.States) bool {
+		return states.Has(variable.Failed.First()) && !states.Has(variable.Running.First())
+	})
+}
+
+// findUnordered returns, by component, the players whose failures it may lie behind, or
+// whose running its own failures may decide.
+func (a *assessment) findUnordered() map[int][]int {
+	players := map[int][]int{}
 	for _, p := range a.Model.Players {
-		if !a.findings.Of(p).suspect {
+		if p.Option > 0 || a.findings.Of(p).Influence == 0 && !a.Frame.Vars[p.Var].Choice() {
 			continue
 		}
-		variable := &a.Frame.Vars[p.Var]
 		tied := a.Graph.TiedToRuns(p.Var)
-		byFailing := slices.ContainsFunc(a.Model.Literals(p.Var), func(states coded.States) bool {
-			return states.Has(variable.Failed.First()) && !states.Has(variable.Running.First())
-		})
-		if byFailing {
+		if a.harmsByFailing(p.Var) {
 			tied = append(tied, a.Graph.TiedToFailures(p.Var)...)
 		}
 		for _, u := range tied {
-			a.addDoubt(u, unordered, p.Var)
+			players[u] = append(players[u], p.Var)
 		}
 	}
-}
-
-// doubtFactors finds the components that could take a factor's place.
-func (a *assessment) doubtFactors() {
-	named := coded.Variables(a.fit.Conditions)
-	for _, factor := range named {
-		tied := func(options []Finding) bool { return options != nil && a.Graph.Tied(factor, options[0].Var) }
-		if !a.Frame.Vars[factor].Factor || !slices.ContainsFunc(a.findings.ByVariable, tied) {
-			continue
-		}
-		without := a.fit.Without([]int{factor})
-		for _, u := range coded.Variables(without.Conditions) {
-			if a.fit.Score-without.Score < decisive && !slices.Contains(named, u) {
-				a.addDoubt(u, confounded, factor)
-			}
-		}
-	}
-}
-
-// doubtHidden gives up on the components whose effect the user's graph leaves
-// without an adjustment set.
-func (a *assessment) doubtHidden() {
-	declared := a.Graph.Order.Declared
-	invariant := a.Verdicts.Invariant
-	if !declared.Has(invariant) || a.Verdicts.Violations == 0 {
-		return
-	}
-	for _, name := range declared.Ancestors(invariant) {
-		v, logged := a.Frame.Find(name)
-		if !logged || a.Frame.Vars[v].Factor {
-			continue
-		}
-		if _, found, err := dsep.MinimalAdjustment(declared, []string{name}, []string{invariant}); err != nil || found {
-			continue
-		}
-		for option := range a.findings.ByVariable[v] {
-			f := &a.findings.ByVariable[v][option]
-			f.doubt = hiddenCause
-			f.suspect = false
-			f.Interval = [2]float64{min(f.Interval[0], 0), max(f.Interval[1], a.Verdicts.Rate())}
-			f.AloneInterval = f.Interval
-		}
-	}
+	return players
 }

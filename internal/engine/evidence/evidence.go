@@ -5,13 +5,14 @@ package evidence
 import (
 	"context"
 	"iter"
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/internal/engine/repair/game"
 	"github.com/mtcause/mtcause/internal/engine/structure"
@@ -19,12 +20,17 @@ import (
 
 // Input is what the earlier stages found about one invariant, and what the user said.
 type Input struct {
-	Frame      *cases.Frame
-	Graph      *structure.Graph
-	Components *mechanism.Components
-	Verdicts   *cases.Verdicts
-	Mechanism  *mechanism.Verdict
-	Model      *repair.Model
+	Frame       *cases.Frame
+	Graph       *structure.Graph
+	Components  *mechanism.Components
+	Adjustments *structure.Adjustments
+	Verdicts    *cases.Verdicts
+	Mechanism   *mechanism.Verdict
+	Model       *repair.Model
+	// Tests holds what TestPlayers found, and Refuted the variables that earlier tests
+	// put out of the mechanism.
+	Tests   map[int]Test
+	Refuted []int
 
 	// Owner names the component to which the invariant belongs, if any. Derived is set
 	// if it is made from such invariants.
@@ -48,11 +54,6 @@ type Findings struct {
 
 // Of returns a player's finding.
 func (all *Findings) Of(p repair.Player) *Finding { return &all.ByVariable[p.Var][p.Option] }
-
-// Varied reports whether the log can assess an option of a variable.
-func (all *Findings) Varied(v, option int) bool {
-	return all.ByVariable[v] != nil && all.ByVariable[v][option].Varied
-}
 
 // All yields every finding.
 func (all *Findings) All() iter.Seq[*Finding] {
@@ -88,71 +89,74 @@ type Finding struct {
 	Baseline repair.Baseline
 	// Protective is set if it is blamed only for being skipped.
 	Protective bool
+	// Adjustment holds the variables that block its back doors.
+	Adjustment []int
 	// Alike holds the other components that the log cannot tell from it.
 	Alike []int
-	// PerInput is set where it was judged with each input counted once.
-	PerInput bool
 	// MoreCases is roughly how many more would decide it, if it is unclear and they would.
 	MoreCases *int64
 
 	// guess is the influence if it had any, for a component outside the model.
-	guess   float64
-	suspect bool
-	// margin is the evidence, in nats, beyond what a suspect needs.
-	margin float64
-	// doubt is about the variables in with.
-	doubt doubt
-	with  []int
-	// blocked is set if its conditions cause many violations where it cannot be repaired.
-	blocked bool
+	guess float64
+	// alone is the spread of Alone under the bootstrap.
+	alone   spread
+	doubts  doubts
+	grounds grounds
 	// enables holds the components that it only enables, if that is all it does.
 	enables []int
+	// inherits holds the components before it that fail in every case.
+	inherits []int
 	// logBayesFactor is that of its being the one cause.
 	logBayesFactor float64
 }
 
 // An assessment is the findings of one invariant while they are made.
 type assessment struct {
-	Input
-	findings *Findings
-	fit      *noisyor.Fit
-	// trifle is the influence that is too small to matter.
-	trifle float64
+	*tester
+	findings   *Findings
+	unordered  map[int][]int
+	exhaustive func() bool
 }
 
-func (in Input) assessment(findings *Findings) *assessment {
-	return &assessment{in, findings, in.Mechanism.Fit, repair.Trifle * in.Verdicts.Rate()}
-}
+// PerInput reports whether a component was judged with each input as one unit.
+func (f *Finding) PerInput() bool { return f.doubts.any(perInput) }
 
-// Weigh finds what the log shows about each component. The order of its passes matters,
-// since each may overrule the one before. If ctx ends, the result is of no use.
+// Weigh finds what the log shows about each component: first its figures, then the doubts,
+// and from those its status. If ctx ends, the result is of no use.
 func Weigh(ctx context.Context, in Input) *Findings {
-	a := in.assessment(&Findings{Background: in.Model.Values.Background})
+	a := &assessment{tester: newTester(in), findings: &Findings{Background: in.Model.Values.Background}}
+	a.exhaustive = sync.OnceValue(in.Verdicts.Exhaustive)
 	a.prepare()
 
 	var draws []game.Values
-	var margins map[int]margin
 	parallel.Do(func() { draws = a.Model.Bootstrap(ctx) }, func() {
-		margins = a.margins(ctx)
 		a.bound(ctx)
 		a.bayesFactors()
 	})
 	for player, p := range a.Model.Players {
-		if f := a.findings.Of(p); a.estimate(f, player, draws) {
-			a.accuse(f, margins[p.Var], draws)
+		a.estimate(a.findings.Of(p), player, draws)
+	}
+
+	a.unordered = a.findUnordered()
+	tests := 0
+	for f := range a.findings.All() {
+		if f.Varied && ctx.Err() == nil {
+			if f.Option == 0 {
+				tests++
+			}
+			f.doubts = a.doubtsOf(f)
+			a.allowForDoubts(f)
 		}
 	}
 	for _, p := range a.Model.Players {
-		a.shareWithStandIns(a.findings.Of(p), margins[p.Var])
-		a.doubtStandIns(p.Var, margins[p.Var])
+		a.shareWithLookAlikes(a.findings.Of(p))
 	}
-	a.doubtOrder()
-	a.doubtFactors()
-	a.doubtHidden()
 	a.creditOwner()
 
 	for f := range a.findings.All() {
-		a.conclude(f)
+		f.grounds = a.groundsOf(f, tests)
+		f.Status = f.grounds.status()
+		a.describe(f)
 	}
 	a.findings.Ranking = a.ranking()
 	a.findings.Fixes = a.fixes()
@@ -161,32 +165,40 @@ func Weigh(ctx context.Context, in Input) *Findings {
 
 // prepare gives every component the finding of one outside the model.
 func (a *assessment) prepare() {
+	// Only the players' companions are sought: no other tie opens a back door that matters.
+	companions := make([][]int, len(a.Frame.Vars))
+	for _, v := range slices.Sorted(maps.Keys(a.Tests)) {
+		all, tied := a.Graph.Companions(v)
+		companions[v] = all[:tied]
+		for _, u := range a.Graph.Unordered(v) {
+			if _, player := a.Tests[u]; !player && a.Graph.Tied(v, u) {
+				companions[u] = append(companions[u], v)
+			}
+		}
+	}
+
 	a.findings.ByVariable = make([][]Finding, len(a.Frame.Vars))
 	for v := range a.Frame.Vars {
 		if a.Frame.Vars[v].Factor {
 			continue
 		}
-		screening := a.Mechanism.Screenings[v]
 		a.findings.ByVariable[v] = make([]Finding, a.Frame.Vars[v].Options())
 		for option := range a.findings.ByVariable[v] {
 			f := &a.findings.ByVariable[v][option]
 			*f = Finding{
 				Var: v, Option: option, Player: -1, Source: f, Portion: 1,
 				Varied: a.Verdicts.Varied(v, option), Baseline: a.Model.UsualBaseline(v, option),
-				PerInput: screening.PerInput, with: screening.Nulls,
-			}
-			if screening.Nulls != nil {
-				f.doubt = unlogged
-			} else if screening.ByInput {
-				f.doubt = inputsDiffer
+				Adjustment: slices.Concat(a.Adjustments.Of(v).Set, companions[v]),
 			}
 		}
 	}
 }
 
-// conclude fills in what follows from a finding's final figures.
-func (a *assessment) conclude(f *Finding) {
-	f.Status = a.status(f)
+// describe fills in what follows from a finding's figures and status.
+func (a *assessment) describe(f *Finding) {
+	if a.Verdicts.Violations > 0 {
+		f.inherits = a.alwaysFailingBefore(f.Var)
+	}
 	if f.Status == Unclear {
 		f.MoreCases = a.moreCases(f)
 	}
@@ -221,7 +233,7 @@ func (a *assessment) fixes() (fixes []repair.Fix) {
 		})
 	}
 	for _, p := range a.Model.Players {
-		if f := a.findings.Of(p); f.suspect {
+		if f := a.findings.Of(p); f.Status == Suspect {
 			add(f)
 		}
 	}

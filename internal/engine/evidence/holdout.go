@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/mtcause/mtcause/internal/engine/mechanism"
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 )
@@ -31,68 +31,70 @@ type holdout struct {
 }
 
 // trainingCases draws three quarters of the cases, or of the inputs if there are many.
-func (a *assessment) trainingCases() noisyor.Problem {
-	f := a.Frame
+func (c *checker) trainingCases() *cases.Verdicts {
+	f := c.Frame
+	y := c.Mechanism.Evidence
 	rng := rand.New(rand.NewPCG(4, 4))
 	keep := make([]bool, f.Inputs)
 	for input := range keep {
 		keep[input] = rng.Float64() > heldOut
 	}
-	kept := func(n float64, row int32) (kept float64) {
-		switch {
-		case f.Inputs >= repair.FewInputs && keep[f.Input[row]]:
-			return n
-		case f.Inputs >= repair.FewInputs:
+	kept := func(n float64, row int32) float64 {
+		whole := math.Ceil(n) // a repeat is worth a part of a case
+		switch byInput := f.Inputs >= repair.FewInputs && f.Input[row] != f.NoInput; {
+		case n == 0 || byInput && !keep[f.Input[row]]:
 			return 0
-		case n > 20:
-			return distuv.Binomial{N: n, P: 1 - heldOut, Src: rng}.Rand()
+		case byInput:
+			return n
+		case whole > 20:
+			return distuv.Binomial{N: whole, P: 1 - heldOut, Src: rng}.Rand() * n / whole
 		}
-		for range int(n) {
+		kept := 0.0
+		for range int(whole) {
 			if rng.Float64() >= heldOut {
-				kept++
+				kept += n / whole
 			}
 		}
 		return kept
 	}
-	allowed := mechanism.Candidates(f, a.Graph, a.Verdicts.Invariant, a.Late, a.findings.Varied)
-	train := noisyor.NewProblem(f.Data, allowed)
-	for _, row := range a.fit.Rows {
-		train.Events[row] = kept(a.Verdicts.Violated[row], row)
-		train.Quiet[row] = kept(a.Verdicts.Held[row], row)
+	events := make([]float64, len(f.Rows))
+	quiet := make([]float64, len(f.Rows))
+	for _, row := range c.fit.Rows {
+		events[row] = kept(y.Violated[row], row)
+		quiet[row] = kept(y.Held[row], row)
 	}
-	return train
+	return f.NewVerdicts(y.Invariant, events, quiet)
 }
 
-// holdout searches again on the training cases, and predicts the rest.
-func (a *assessment) holdout(ctx context.Context) (h holdout) {
-	train := a.trainingCases()
-	var fit *noisyor.Fit
-	if a.Verdicts.Checked < searchAgainBelow {
-		fit = noisyor.Search(ctx, train)
-	} else {
-		fit = noisyor.Refit(ctx, train, a.fit.Model)
+// holdout fits the mechanism again on the training cases, and predicts the rest.
+func (c *checker) holdout(ctx context.Context) (h holdout) {
+	y := c.Mechanism.Evidence
+	train := c.trainingCases()
+	model := c.fit.Model
+	searched := y.Checked < searchAgainBelow
+	if searched {
+		model = c.Mechanism.Afresh(ctx, train).Fit.Model
 	}
-	cells := noisyor.Group(a.Frame.Data, a.fit.Rows, fit.Conditions)
-	violated := make([]float64, len(cells.Members))
-	held := make([]float64, len(cells.Members))
-	for _, row := range a.fit.Rows {
-		violated[cells.Of[row]] += a.Verdicts.Violated[row] - train.Events[row]
-		held[cells.Of[row]] += a.Verdicts.Held[row] - train.Quiet[row]
+	cells := model.Group(c.Frame.Data, c.fit.Rows)
+	if !searched {
+		model = model.Refitted(cells, cells.Sum(c.fit.Rows, train.Violated), cells.Sum(c.fit.Rows, train.Held), nil)
 	}
+	violated := cells.Sum(c.fit.Rows, y.Violated)
+	held := cells.Sum(c.fit.Rows, y.Held)
+	floats.Sub(violated, cells.Sum(c.fit.Rows, train.Violated))
+	floats.Sub(held, cells.Sum(c.fit.Rows, train.Held))
 
-	events := floats.Sum(train.Events)
-	trained := events + floats.Sum(train.Quiet)
-	rate := (events + 0.5) / (trained + 1)
+	rate := (train.Violations + 0.5) / (train.Checked + 1)
 	// Predictions are kept off 0 and 1, or one surprise would outweigh all else.
-	floor := 1 / math.Sqrt(trained+4)
+	floor := 1 / math.Sqrt(train.Checked+4)
 	gain := 0.0 // in log-likelihood, over predicting the rate
-	for cell, hazard := range cells.Hazards(fit.Hazards) {
+	for cell, hazard := range model.CellHazards(cells) {
 		p := min(max(noisyor.Chance(hazard), floor*rate), 1-floor*(1-rate))
 		gain += violated[cell]*math.Log(p/rate) + held[cell]*math.Log((1-p)/(1-rate))
 
 		// Both parts of the log are noisy, and the error must also matter.
 		n := violated[cell] + held[cell]
-		if a.Frame.Input != nil || n < 30 {
+		if c.Frame.Input != nil || n < 30 {
 			continue
 		}
 		noise := 4.5 * math.Sqrt(0.25/n/(1-heldOut))
@@ -100,6 +102,6 @@ func (a *assessment) holdout(ctx context.Context) (h holdout) {
 			h = holdout{off: true, predicted: p, observed: violated[cell] / n}
 		}
 	}
-	h.useless = len(fit.Conditions) == 1 || gain <= 0
+	h.useless = len(model.Conditions) == 1 || gain <= 0
 	return h
 }

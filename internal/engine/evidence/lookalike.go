@@ -1,78 +1,75 @@
 package evidence
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
 
-// shareWithStandIns splits a player's influence with the components that could stand in
-// for it, by the odds of each. A group of twins has the odds of all its members.
-func (a *assessment) shareWithStandIns(f *Finding, m margin) {
+// decisive is the odds that a component needs against a look-alike to be told from it.
+const decisive = 20
+
+// shareWithLookAlikes splits a player's influence with the components that the log cannot
+// tell from it. The test held them equal, so its likelihood ratio exp(z²/2) gives the odds.
+// A group of twins has the odds of all its members.
+func (a *assessment) shareWithLookAlikes(f *Finding) {
 	vars := a.Frame.Vars
-	if f.Influence <= 0 || f.Source != f || vars[f.Var].Options() > 1 {
+	z := a.Tests[f.Var].Z
+	against := math.Exp(-z * z / 2)
+	if !f.doubts.any(lookAlike) || against*decisive < 1 {
 		return
 	}
+	// The strata that bound the others hold f equal, which says nothing if they stand for it.
+	for _, u := range f.doubts[lookAlike] {
+		for option := range a.findings.ByVariable[u] {
+			other := &a.findings.ByVariable[u][option]
+			other.widen(a.totalBound(other, nil))
+		}
+	}
+	if f.Influence <= 0 || f.Source != f || vars[f.Var].Choice() {
+		return
+	}
+	// The repair of the right one may be sure, though it is not known which that is.
+	f.AloneInterval = a.interval(f.Var, f.alone, a.test(f.Var, f.doubts[lookAlike]))
+
 	group := []*Finding{f}
 	odds := []float64{float64(len(vars[f.Var].Members))}
-	for _, in := range m.standIns {
-		other := &a.findings.ByVariable[in.v][0]
-		if vars[in.v].Options() == 1 && other.Influence == 0 {
-			group = append(group, other)
-			odds = append(odds, in.odds*float64(len(vars[in.v].Members)))
-		} else if other.Player >= 0 && slices.Contains(a.Model.OnlyEnables(in.v), f.Var) {
-			pairWithEnabler(f, other)
-		}
-	}
-	// Two switches that never run apart differ only by a few failures or nulls.
-	for _, u := range a.Model.Parents(f.Var) {
-		if !slices.Contains(a.Model.OnlyEnables(u), f.Var) ||
-			a.Frame.Cross(u).Both(vars[u].Ran(), f.Var, vars[f.Var].Skipped) > 0 {
-			continue
-		}
+	for _, u := range f.doubts[lookAlike] {
 		other := &a.findings.ByVariable[u][0]
-		other.suspect = f.suspect
-		f.Alike = append(f.Alike, u)
-		other.Alike = append(other.Alike, f.Var)
+		switch {
+		case vars[u].Choice() || !other.Varied:
+		case other.Influence == 0:
+			group = append(group, other)
+			odds = append(odds, against*float64(len(vars[u].Members)))
+		default:
+			// Each has a part already, and either may be the whole cause.
+			link(f, other)
+		}
 	}
 
-	whole := *f
+	whole := f.Influence
 	for i, g := range group {
 		g.Source = f
 		g.Portion = odds[i] / floats.Sum(odds)
-		g.Influence = whole.Influence * g.Portion
-		g.guess = whole.Influence
-		g.Interval = [2]float64{whole.Interval[0] * g.Portion, whole.Interval[1]}
-		g.Alone = whole.Alone
-		g.AloneInterval = whole.AloneInterval
-		g.adoptEvidence(&whole, whole.with)
+		g.Influence = whole * g.Portion
+		g.Interval = [2]float64{f.Interval[0] * g.Portion, f.Interval[1]}
+		g.Alone = f.Alone
+		g.AloneInterval = f.AloneInterval
 		if g != f {
 			g.Baseline = a.Model.LeastViolating(g.Var)
 		}
-		for _, other := range group {
-			if other != g {
-				g.Alike = append(g.Alike, other.Var)
-			}
+		for _, other := range group[:i] {
+			link(g, other)
 		}
 	}
 }
 
-// adoptEvidence gives f the evidence of a component that the log cannot tell from it.
-func (f *Finding) adoptEvidence(of *Finding, with []int) {
-	f.suspect = of.suspect
-	f.margin = of.margin
-	f.doubt = of.doubt
-	f.with = with
-}
-
-// pairWithEnabler handles a stand-in that has a part of the influence already, as the
-// enabler of f. It so seldom runs without f that either may be the whole cause.
-func pairWithEnabler(f, enabler *Finding) {
-	enabler.adoptEvidence(f, []int{f.Var})
-	f.Alike = append(f.Alike, enabler.Var)
-	enabler.Alike = append(enabler.Alike, f.Var)
-	for _, g := range []*Finding{f, enabler} {
-		g.Interval = [2]float64{0, max(g.Interval[1], f.AloneInterval[1])}
+// link lists two findings as each other's look-alikes.
+func link(f, g *Finding) {
+	if !slices.Contains(f.Alike, g.Var) {
+		f.Alike = append(f.Alike, g.Var)
+		g.Alike = append(g.Alike, f.Var)
 	}
 }
 

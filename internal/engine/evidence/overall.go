@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"maps"
 	"math"
 
 	"github.com/mtcause/mtcause/internal/base/stats"
@@ -34,12 +35,12 @@ type Part struct {
 type total struct {
 	overall Overall
 	place   place
-	// most is the most violations that it may cause.
-	most float64
+	// grounds are those of the invariant with the best evidence against it, but with most
+	// and the doubts taken over all invariants.
+	grounds grounds
 	// presumed is its part of the invariants that every case violates. It counts
 	// for the order alone.
-	presumed                   float64
-	varied, suspect, unbounded bool
+	presumed float64
 	// acts is set if it does more than enable others, for some invariant.
 	acts bool
 	// protective says, for each baseline that does good, whether it is protective
@@ -53,6 +54,7 @@ func RankOverall(names []string, parts []Part) []Overall {
 	totals := map[string]*total{}
 	for _, name := range names {
 		totals[name] = &total{overall: Overall{Name: name}, place: place{name: name}, protective: map[string]bool{}}
+		totals[name].grounds = grounds{p: 1, doubts: doubts{}}
 	}
 	var violatedInvariants, violations float64
 	for _, part := range parts {
@@ -65,7 +67,7 @@ func RankOverall(names []string, parts []Part) []Overall {
 			totals[name].presumed += part.Input.Verdicts.Violations / float64(len(presumed))
 		}
 		for _, c := range part.Findings.Ranking {
-			totals[c.Member.Name].addEvidence(part, c, violatedInvariants)
+			totals[c.Member.Name].addEvidence(part, c, violatedInvariants, violations)
 			totals[c.Member.Name].addViolations(part, c)
 		}
 	}
@@ -99,20 +101,28 @@ func (p Part) presumedCauses() (names []string) {
 // addEvidence counts one invariant's finding. To keep the chance of naming an innocent
 // component at 5% over all the violated invariants, a suspect's evidence must be
 // that many times stronger.
-func (t *total) addEvidence(part Part, c Component, violatedInvariants float64) {
+func (t *total) addEvidence(part Part, c Component, violatedInvariants, violations float64) {
 	f := c.Finding
 	y := part.Input.Verdicts
 	// A faulty component has an even chance of being behind each invariant, which
 	// turns its Bayes factor B into (B + 1)/2.
 	t.place.logBayesFactor += max(f.logBayesFactor, 0) + math.Log1p(math.Exp(-math.Abs(f.logBayesFactor))) - math.Ln2
+	t.place.inherits = append(t.place.inherits, part.Input.Frame.Names(f.inherits)...)
+	weight := y.Violations / max(violations, 1)
 	if !f.Varied {
-		t.most += y.Violations
+		t.grounds.most += weight
 		return
 	}
-	t.varied = true
-	t.most += f.most() * y.Checked
-	t.suspect = t.suspect || f.suspect && f.margin >= math.Log(violatedInvariants)
-	t.unbounded = t.unbounded || f.doubt.unbounded()
+	g := &t.grounds
+	g.varied = true
+	g.most += f.grounds.most * weight
+	if p := f.grounds.p * violatedInvariants; f.Status == Suspect && p < g.p {
+		// What matters for one invariant matters, however small a part of all violations that is.
+		*g = grounds{varied: true, p: p, least: f.grounds.least * weight, most: g.most, perCase: 1, doubts: doubts{}}
+	}
+	if g.p > level && weight >= repair.Trifle {
+		maps.Copy(g.doubts, f.doubts)
+	}
 
 	baseline := c.Member.States[f.Baseline.State]
 	if t.overall.Baseline == nil || f.Influence > 0 && f.Source != f {
@@ -139,14 +149,14 @@ func (t *total) addViolations(part Part, c Component) {
 	if gained != 0 && f.Source == f {
 		baseline := part.Input.Model.ForOption(f.Var, f.Option, part.Rebased.Baselines[f.Var])
 		t.overall.Baseline = new(c.Member.States[baseline.State])
-		if f.suspect && gained < -repair.Trifle/2*y.Violations {
+		if f.Status == Suspect && gained < -repair.Trifle/2*y.Violations {
 			t.overall.Worsens = append(t.overall.Worsens, y.Invariant)
 		}
 	}
 }
 
 func (t *total) conclude(violations float64) {
-	t.overall.Status = t.status(violations)
+	t.overall.Status = t.grounds.status()
 	t.overall.Protective = t.overall.Violations > 0 && t.protective[*t.overall.Baseline]
 	t.place.cleared = t.overall.Status == Cleared
 	t.place.influence = (t.overall.Violations + t.presumed) / max(violations, 1)

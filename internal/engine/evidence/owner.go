@@ -43,8 +43,6 @@ func (a *assessment) creditOwner() {
 
 	f.Own = own
 	f.Varied = true
-	f.suspect = true
-	f.margin = math.Inf(1)
-	f.doubt = noDoubt
+	f.doubts = nil
 	a.findings.Background = 0
 }

@@ -27,6 +27,8 @@ type place struct {
 	// all it does, and depth counts the steps down to one that does more.
 	enables []string
 	depth   int
+	// inherits names those that fail in every case, and come before it.
+	inherits []string
 	// cleared and logBayesFactor order the components that have no influence.
 	cleared        bool
 	logBayesFactor float64
@@ -44,7 +46,7 @@ func (a *assessment) ranking() []Component {
 			}
 			components = append(components, Component{Member: member, Finding: f, Twins: len(twins)})
 			places = append(places, place{
-				name: member.Name, influence: f.Influence / float64(len(twins)), enables: enables,
+				name: member.Name, influence: f.Influence / float64(len(twins)), enables: enables, inherits: a.Frame.Names(f.inherits),
 				cleared: f.Status == Cleared, logBayesFactor: f.logBayesFactor,
 			})
 		}
@@ -52,8 +54,9 @@ func (a *assessment) ranking() []Component {
 	return ranked(components, places, func(c *Component, rank int) { c.Rank = rank })
 }
 
-// lowerEnablers puts each component that only enables others just below them.
-func lowerEnablers(places []place) {
+// followOrder puts a component that fails in every case above those that may inherit from it,
+// and one that only enables others just below them.
+func followOrder(places []place) {
 	index := map[string]int{}
 	for i, p := range places {
 		index[p.name] = i
@@ -68,6 +71,14 @@ func lowerEnablers(places []place) {
 				p.influence = min(p.influence, enabled.influence)
 				p.depth = max(p.depth, enabled.depth+1)
 			}
+		}
+	}
+	for i := range places {
+		p := &places[i]
+		for _, name := range p.inherits {
+			source := &places[index[name]]
+			source.influence = max(source.influence, p.influence)
+			p.depth = max(p.depth, len(p.inherits))
 		}
 	}
 	for i := range places {
@@ -98,7 +109,7 @@ func (p place) compare(q place) int {
 
 // ranked sorts items by their places, and gives them ranks that ties share.
 func ranked[T any](items []T, places []place, setRank func(*T, int)) []T {
-	lowerEnablers(places)
+	followOrder(places)
 	order := make([]int, len(items))
 	for i := range order {
 		order[i] = i

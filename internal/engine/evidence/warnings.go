@@ -8,6 +8,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
@@ -17,7 +18,9 @@ const someCases = 20
 
 // A checker collects one invariant's warnings.
 type checker struct {
-	*assessment
+	Input
+	findings *Findings
+	fit      *noisyor.Fit
 	warnings warning.List
 	// blocked is set if the background may be a component's after all.
 	blocked bool
@@ -28,12 +31,11 @@ func Warnings(ctx context.Context, in Input, findings *Findings) warning.List {
 	if in.Verdicts.Violations == 0 {
 		return nil
 	}
-	c := &checker{assessment: in.assessment(findings)}
+	c := &checker{Input: in, findings: findings, fit: in.Mechanism.Fit}
 	c.checkDoubts()
 	c.checkRepairs()
 	c.checkFit(ctx)
 	c.checkBackground()
-	c.checkInputs()
 	c.checkRelays()
 	return c.warnings
 }
@@ -45,9 +47,12 @@ func (c *checker) checkDoubts() {
 	names := map[doubt][]string{}
 	with := map[doubt][]string{}
 	for f := range c.findings.All() {
-		if f.doubt != noDoubt && f.Varied && f.Status != Cleared {
-			names[f.doubt] = append(names[f.doubt], c.Frame.Vars[f.Var].Twins(f.Option)...)
-			with[f.doubt] = append(with[f.doubt], c.Frame.Names(f.with)...)
+		for d, vars := range f.doubts {
+			// A suspect has passed the test despite its doubts, but lost verdicts blur its figures.
+			if f.Status == Unclear || f.Status == Suspect && d == unchecked {
+				names[d] = append(names[d], c.Frame.Vars[f.Var].Twins(f.Option)...)
+				with[d] = append(with[d], c.Frame.Names(vars)...)
+			}
 		}
 	}
 	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
@@ -67,6 +72,10 @@ func (c *checker) checkDoubts() {
 	c.warnings.AddIfAny("unidentifiable", names[hiddenCause], "the graph gives %s a hidden cause that also reaches "+
 		"the invariant, so its influence cannot be identified. Log that cause, or switch the component at random.",
 		warning.Names(names[hiddenCause]))
+	c.warnings.AddIfAny("unchecked", names[unchecked], "whether a case is checked depends on %s, so the figures allow "+
+		"for the unchecked cases all holding, or all violating. Give every case a verdict.", warning.Names(names[unchecked]))
+	c.warnings.AddIfAny("always-fails", all(inherits), "%s fails in every case, so the failures of %s may all be "+
+		"inherited. Mend what fails first, and run the cases again.", others(inherits), warning.Names(names[inherits]))
 	c.blocked = names[confounded] != nil
 }
 
@@ -78,8 +87,8 @@ func (c *checker) checkRepairs() {
 		f := c.findings.Of(p)
 		part := c.Model.Unshown(p.Var)
 		many := part >= repair.Trifle
-		open := p.Option == 0 && !c.cleared(f)
-		noticeable := f.suspect && part >= 0.01
+		open := p.Option == 0 && f.Status != Cleared
+		noticeable := f.Status == Suspect && part >= 0.01
 		if noticeable || open && many {
 			c.blocked = c.blocked || many
 			names = append(names, c.name(p))
@@ -101,16 +110,16 @@ func (c *checker) checkFit(ctx context.Context) {
 			"so its figures are rough. Check the graph for a missing arrow.", percent(model), percent(rate))
 	}
 
-	suspects := slices.ContainsFunc(c.Model.Players, func(p repair.Player) bool { return c.findings.Of(p).suspect })
+	suspects := slices.ContainsFunc(c.Model.Players, func(p repair.Player) bool { return c.findings.Of(p).Status == Suspect })
 	if !suspects || min(y.Violations, y.Checked-y.Violations) < someCases {
 		return
 	}
 	if h := c.holdout(ctx); h.useless {
 		c.warnings.Add("held-out", nil, "fitted on three quarters of the cases, the method predicted the rest "+
-			"no better than the overall rate does. Treat the suspects as leads, and run more cases.")
+			"no better than the overall rate does. Treat the suspects as leads, and confirm one by repairing it.")
 	} else if h.off {
 		c.warnings.Add("held-out", nil, "for one group of held-out cases the network predicted %s violations and "+
-			"the log has %s. Run more cases, and log any setting that is missing.",
+			"the log has %s. Log any setting that is missing.",
 			percent(h.predicted), percent(h.observed))
 	}
 }
@@ -126,31 +135,22 @@ func (c *checker) checkBackground() {
 	case c.Frame.Input == nil && c.diffuse() > 4:
 		c.warnings.Add("diffuse", nil, "the more components run, the more cases violate, though no one of them "+
 			"stands out. Many may each do a little harm, or they run on inputs that are harder in a way that is "+
-			"not logged. Run more cases, with components switched at random.")
-	case !c.Derived && y.Violations < y.Checked:
+			"not logged. Switch components at random, several at a time.")
+	case c.Derived || y.Violations == y.Checked:
+	case slices.ContainsFunc(c.findings.Ranking, func(r Component) bool { return r.Finding.Status == Unclear }):
+		c.warnings.Add("mostly-background", nil, "%s of the violations are not explained yet. Their cause may be a "+
+			"component that is still unclear, the inputs, or something that is not logged.", wording.Percent(background/model, 0))
+	default:
 		c.warnings.Add("mostly-background", nil, "%s of the violations would stay with every component repaired. "+
 			"Their cause lies in the inputs, in a component that never varied, or in something that is not logged; "+
 			"vary or log more.", wording.Percent(background/model, 0))
 	}
 }
 
-// checkInputs warns of a real effect that the inputs' difficulty inflates.
-func (c *checker) checkInputs() {
-	var names, described []string
-	for _, p := range c.Model.Players {
-		if part := c.Mechanism.Screenings[p.Var].Overstated; c.findings.Of(p).suspect && part >= repair.Trifle {
-			names = append(names, c.name(p))
-			described = append(described, fmt.Sprintf("%s (%s less)", c.name(p), wording.Percent(part, 0)))
-		}
-	}
-	c.warnings.AddIfAny("inputs-differ", names, "among cases with the same input the effect of %s is smaller, "+
-		"so expect the low end of the interval. Run every input with each state equally often.", warning.Names(described))
-}
-
 // checkRelays warns of a suspect that is only where failures come to light.
 func (c *checker) checkRelays() {
 	for player, p := range c.Model.Players {
-		if name := c.Frame.Vars[p.Var].Name(); c.findings.Of(p).suspect && c.Model.Relayed(player) != nil {
+		if name := c.Frame.Vars[p.Var].Name(); c.findings.Of(p).Status == Suspect && c.Model.Relayed(player) != nil {
 			c.warnings.Add("only-inherits", []string{name}, "%s mostly inherits its failures, and its figures are for "+
 				"switching it off, which would only hide them. If it must run, mend what comes before it.", name)
 		}

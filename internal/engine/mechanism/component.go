@@ -86,7 +86,7 @@ func (c *Components) fit(ctx context.Context, v int) *Component {
 	m := &Component{Node: RootNode(c.frame, v), free: vars[v].Single}
 	allowed := make([]bool, len(vars))
 	for u := range vars {
-		allowed[u] = vars[u].Factor && vars[u].InputsOf == "" && c.graph.MayCause(u, vars[v].Name())
+		allowed[u] = vars[u].Factor && !vars[u].Proxy() && c.graph.MayCause(u, vars[v].Name())
 	}
 	for _, u := range c.graph.Parents(v) {
 		allowed[u] = c.frame.Logged(u).Len() > 1

@@ -88,22 +88,12 @@ func (t *tree) count(rows []int32) []float64 {
 	return counts
 }
 
-// logLikelihood is the multinomial's at its maximum: Σ n·ln(n/total).
-func logLikelihood(counts []float64) float64 {
-	total := floats.Sum(counts)
-	value := 0.0
-	for _, n := range counts {
-		value += stats.XLogY(n, n/total)
-	}
-	return value
-}
-
 // grow splits while the likelihood gains more than the Bayesian information criterion
 // asks for the new chances, plus the cost of choosing the split. It makes at most room leaves.
 func (t *tree) grow(when coded.Condition, rows []int32, room int) {
 	counts := t.count(rows)
 	seen := floats.Count(func(n float64) bool { return n > 0 }, counts)
-	best := logLikelihood(counts) + float64(seen-1)*math.Log(floats.Sum(counts))/2 +
+	best := stats.LogLikelihood(counts) + float64(seen-1)*math.Log(floats.Sum(counts))/2 +
 		math.Log(float64(4*max(len(t.parents), 1)))
 	split := coded.Literal{Var: -1}
 	for i, u := range slices.Concat(t.parents, t.remote) {
@@ -169,7 +159,7 @@ func (t *tree) bestSplit(u int, rows []int32, all []float64) (best coded.States,
 	for _, candidate := range candidates {
 		in := countsIn(candidate)
 		out := floats.SubTo(make([]float64, width), all, in)
-		if v := logLikelihood(in) + logLikelihood(out); v > value {
+		if v := stats.LogLikelihood(in) + stats.LogLikelihood(out); v > value {
 			best, value = candidate, v
 		}
 	}
@@ -192,13 +182,13 @@ func (t *tree) onlyFeeds(u int) bool {
 func (t *tree) splitByOutcome(u int, countsIn func(coded.States) []float64, all []float64) (coded.States, float64) {
 	feeder := &t.frame.Vars[u]
 	own := &t.frame.Vars[t.v]
-	value := logLikelihood(all) + logLikelihood(countsIn(feeder.Failed)) + logLikelihood(countsIn(feeder.Running)) -
-		logLikelihood(countsIn(feeder.Ran()))
+	value := stats.LogLikelihood(all) + stats.LogLikelihood(countsIn(feeder.Failed)) + stats.LogLikelihood(countsIn(feeder.Running)) -
+		stats.LogLikelihood(countsIn(feeder.Ran()))
 
 	absent := countsIn(feeder.Skipped)
 	stops := own.Optional() && absent[own.Skipped.First()] == floats.Sum(absent)
 	if stops && t.components.graph.WouldExclude(t.v, own.Ran(), u, feeder.Skipped) {
-		if v := logLikelihood(floats.SubTo(make([]float64, len(all)), all, absent)); v > value {
+		if v := stats.LogLikelihood(floats.SubTo(make([]float64, len(all)), all, absent)); v > value {
 			return feeder.Skipped, v
 		}
 	}

@@ -164,7 +164,23 @@ func (m *Model) bestBaseline(ctx context.Context, v int) Baseline {
 			best.State = state
 		}
 	}
-	return m.byFactor(v, best, repairs)
+	best = m.byFactor(v, best, repairs)
+	best.State = m.central(v, best.State)
+	return best
+}
+
+// central returns, for a value of a numeric setting, the middle one of those that do as
+// well. A value beside a threshold would be a risky choice, since that is only estimated.
+func (m *Model) central(v, state int) int {
+	ordered := m.frame.Data.Vars[v].Ordered
+	if state >= ordered || m.Forced(v) {
+		return state
+	}
+	barred := m.constraints.barredRows(v)
+	alike := slices.DeleteFunc(slices.Collect(coded.Span(0, ordered).All()), func(other int) bool {
+		return m.differ(v, state, other) || !slices.Equal(barred[state], barred[other])
+	})
+	return alike[len(alike)/2]
 }
 
 // byFactor lets the baseline differ with the factor for which that gains most.
@@ -208,14 +224,14 @@ const clearly = 2.5
 // the usual one, if that is clear.
 func (m *Model) bestWithin(v, usual int, repairs map[int]solo, within func(row int32) bool) (best int, gain float64) {
 	weights := make([]float64, len(m.contexts.rows))
-	events := 0.0
+	var events, n float64
 	for context, row := range m.contexts.rows {
 		if within(row) {
 			weights[context] = m.params.Weights[context]
 			events += m.contexts.events[context]
+			n += m.contexts.events[context] + m.contexts.quiet[context]
 		}
 	}
-	n := floats.Sum(weights)
 	if n == 0 {
 		return usual, 0
 	}
@@ -231,5 +247,5 @@ func (m *Model) bestWithin(v, usual int, repairs map[int]solo, within func(row i
 			}
 		}
 	}
-	return best, gain * n / floats.Sum(m.params.Weights)
+	return best, gain * floats.Sum(weights) / floats.Sum(m.params.Weights)
 }

@@ -37,10 +37,10 @@ type resampler struct {
 
 // A variant is the verdict's mechanism without or with the rival conditions.
 type variant struct {
-	game    game.Game
-	cells   *noisyor.Cells
-	hazards []float64   // fitted to the log
-	centre  game.Values // the point estimate, as roughly as the draws are solved
+	game   game.Game
+	cells  *noisyor.Cells
+	model  noisyor.Model // fitted to the log
+	centre game.Values   // the point estimate, as roughly as the draws are solved
 }
 
 // Bootstrap returns each draw's difference from the point estimate, under the Bayesian
@@ -55,7 +55,7 @@ func (m *Model) Bootstrap(ctx context.Context) []game.Values {
 	variants := [2]variant{r.variant(nil), r.variant(m.rivals)}
 
 	wide := variants[1]
-	cost := (m.game.Cost()+wide.game.Cost())/2 + 100*len(m.contexts.rows) + 50*len(wide.cells.Members)*len(wide.hazards)
+	cost := (m.game.Cost()+wide.game.Cost())/2 + 100*len(m.contexts.rows) + 50*len(wide.cells.Members)*len(wide.model.Hazards)
 	draws := make([]game.Values, min(max(drawBudget/cost, leastDraws), mostDraws))
 	parallel.For(len(draws), func(i int) {
 		v := variants[i%2]
@@ -87,14 +87,14 @@ func (m *Model) resampler() *resampler {
 
 func (r *resampler) variant(rivals []coded.Condition) variant {
 	m := r.model
-	cells := noisyor.Group(m.frame.Data, m.contexts.rows, slices.Concat(m.fit.Conditions, rivals))
-	v := variant{game: m.game, cells: cells}
+	model := m.fit.With(rivals)
+	v := variant{game: m.game, cells: model.Group(m.frame.Data, m.contexts.rows)}
 	if len(rivals) > 0 {
 		v.game = m.compile(m.Baselines, rivals...)
 	}
-	v.hazards = cells.Fit(r.byCell(cells, m.contexts.events), r.byCell(cells, m.contexts.quiet), m.params.Hazards, nil)
+	v.model = model.Refitted(v.cells, r.byCell(v.cells, m.contexts.events), r.byCell(v.cells, m.contexts.quiet), nil)
 	p := m.params
-	p.Hazards = slices.Concat(p.Hazards, make([]float64, len(rivals)))
+	p.Hazards = model.Hazards
 	v.centre = v.game.Rough(p)
 	return v
 }
@@ -123,37 +123,51 @@ func gamma(shape float64, rng *rand.Rand) float64 {
 	return distuv.Gamma{Alpha: shape, Beta: 1, Src: rng}.Rand()
 }
 
-// reweight returns the contexts with their cases reweighted.
-func (r *resampler) reweight(rng *rand.Rand) contexts {
+// reweight returns the contexts with their cases reweighted, and their weights in the game.
+func (r *resampler) reweight(rng *rand.Rand) (contexts, []float64) {
 	f := r.model.frame
 	inputs := make([]float64, f.Inputs)
 	for i := range inputs {
 		inputs[i] = rng.ExpFloat64()
 	}
-	c := r.model.contexts
+	was := r.model.contexts
+	c := was
 	for _, counts := range []*[]float64{&c.events, &c.quiet, &c.unchecked} {
 		weighted := slices.Clone(*counts)
 		for context, row := range c.rows {
-			if f.Inputs < FewInputs {
+			shared := f.Input != nil && f.Input[row] != f.NoInput
+			if !shared || f.Inputs < FewInputs {
 				weighted[context] = gamma(weighted[context], rng)
 			}
-			if f.Input != nil {
+			if shared {
 				weighted[context] *= inputs[f.Input[row]]
 			}
 		}
 		*counts = weighted
 	}
-	return c
+
+	// Repeats get the weight of the unit that they repeat.
+	weights := slices.Clone(r.model.params.Weights)
+	c.all = slices.Clone(was.all)
+	for i := range c.rows {
+		before := was.events[i] + was.quiet[i]
+		after := c.events[i] + c.quiet[i]
+		c.all[i] *= (after + c.unchecked[i]) / (before + was.unchecked[i])
+		if before > 0 {
+			weights[i] *= after / before
+		}
+	}
+	return c, weights
 }
 
-// refit fits hazards to counts by context, and to the pseudo-cases: one without the
+// refit fits a model to counts by context, and to the pseudo-cases: one without the
 // event for each condition that is nearly certain, and one with it that meets no condition.
-func (r *resampler) refit(cells *noisyor.Cells, events, quiet, start []float64, rng *rand.Rand) []float64 {
+func (r *resampler) refit(m noisyor.Model, cells *noisyor.Cells, events, quiet []float64, rng *rand.Rand) noisyor.Model {
 	events = r.byCell(cells, events)
 	quiet = r.byCell(cells, quiet)
-	pseudoQuiet := make([]float64, len(start))
-	for k, hazard := range start {
-		if hazard > 1 {
+	pseudoQuiet := make([]float64, len(m.Hazards))
+	for k, hazard := range m.Hazards {
+		if hazard > 1 && !m.Leak.Holds(k) {
 			pseudoQuiet[k] = gamma(pseudoCases, rng)
 		}
 	}
@@ -161,22 +175,24 @@ func (r *resampler) refit(cells *noisyor.Cells, events, quiet, start []float64, 
 	if leak >= 0 && quiet[leak] > events[leak] {
 		events[leak] += gamma(pseudoCases, rng)
 	}
-	return cells.Fit(events, quiet, start, pseudoQuiet)
+	return m.Refitted(cells, events, quiet, pseudoQuiet)
 }
 
 // draw refits the verdict, and each node's failures and rules, to one set of weights.
 func (r *resampler) draw(v variant, rng *rand.Rand) game.Params {
 	m := r.model
-	c := r.reweight(rng)
+	c, weights := r.reweight(rng)
+	verdict := r.refit(v.model, v.cells, c.events, c.quiet, rng)
 	p := game.Params{
-		Weights: floats.AddTo(make([]float64, len(c.rows)), c.events, c.quiet),
-		Hazards: r.refit(v.cells, c.events, c.quiet, v.hazards, rng),
+		Weights: weights,
+		Hazards: verdict.Hazards,
+		Leak:    verdict.Leak,
 		Chances: make([][][]float64, len(m.Nodes)),
 		Failure: make([][]float64, len(m.Nodes)),
 	}
 
 	// The nodes are fitted to the unchecked cases too. The counts serve as scratch from here on.
-	all := floats.AddTo(c.unchecked, c.unchecked, p.Weights)
+	all := c.all
 	failed := c.events
 	worked := c.quiet
 	for i, n := range m.Nodes {
@@ -185,7 +201,7 @@ func (r *resampler) draw(v variant, rng *rand.Rand) game.Params {
 				state := m.frame.Code(n.Var, row)
 				failed[context], worked[context] = mechanism.FailureCounts(&m.frame.Vars[n.Var], state, all[context])
 			}
-			p.Failure[i] = r.refit(r.failures[i], failed, worked, m.params.Failure[i], rng)
+			p.Failure[i] = r.refit(m.components.Of(n.Var).Failure.Model, r.failures[i], failed, worked, rng).Hazards
 		}
 		for range n.Rules {
 			p.Chances[i] = append(p.Chances[i], make([]float64, len(n.Mended)))

@@ -71,7 +71,7 @@ func (c *Constraints) findBarred(v int) map[int][]bool {
 	exempt := make([]bool, len(f.Vars))
 	for u := range exempt {
 		// Nor does time, since every rollout ends at all or none.
-		exempt[u] = f.Vars[u].Time() || f.Vars[u].InputsOf != ""
+		exempt[u] = f.Vars[u].Time() || f.Vars[u].Proxy()
 	}
 	for _, u := range followed {
 		exempt[u] = true

@@ -1,8 +1,6 @@
 package repair
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/repair/game"
 )
@@ -10,28 +8,33 @@ import (
 // contexts are the rows that the model and its rivals can tell apart. The game costs
 // what they cost, however many rows there are.
 type contexts struct {
-	rows                     []int32 // one row of each
-	events, quiet, unchecked []float64
-	hazards                  []float64 // of the verdict; filled when first needed
+	rows []int32 // one row of each
+	// events, quiet and unchecked count the verdicts as evidence, and all the frame's cases.
+	events, quiet, unchecked, all []float64
+	hazards                       []float64 // of the verdict; filled when first needed
 }
 
-// count sets the network's numbers, given each row's cases with and without the event.
-func (m *Model) count(events, quiet []float64) {
+// count finds the contexts, and sets the network's numbers.
+func (m *Model) count() {
 	numbers, distinct := m.hashRows().Number()
 	zeros := func() []float64 { return make([]float64, len(distinct)) }
-	c := contexts{rows: make([]int32, len(distinct)), events: zeros(), quiet: zeros(), unchecked: zeros()}
+	c := contexts{rows: make([]int32, len(distinct)), events: zeros(), quiet: zeros(), unchecked: zeros(), all: zeros()}
+	weights := zeros()
 	for _, row := range m.frame.Rows {
 		context := numbers[row]
 		c.rows[context] = row
-		c.events[context] += events[row]
-		c.quiet[context] += quiet[row]
-		c.unchecked[context] += m.frame.Count[row] - m.verdicts.Cases(row)
+		c.events[context] += m.mechanism.Evidence.Violated[row]
+		c.quiet[context] += m.mechanism.Evidence.Held[row]
+		c.unchecked[context] += m.frame.Count[row] - m.verdicts.Units.Cases(row)
+		c.all[context] += m.frame.Count[row]
+		weights[context] += m.verdicts.Cases(row)
 	}
 	m.contexts = c
 
 	m.params = game.Params{
-		Weights: floats.AddTo(zeros(), c.events, c.quiet),
+		Weights: weights,
 		Hazards: m.fit.Hazards,
+		Leak:    m.fit.Leak,
 		Chances: make([][][]float64, len(m.Nodes)),
 		Failure: make([][]float64, len(m.Nodes)),
 	}
@@ -46,7 +49,7 @@ func (m *Model) count(events, quiet []float64) {
 }
 
 // hashRows tells rows apart by the nodes' states, by the literals that they meet on
-// other variables, by the repairs that they bar, and by their input.
+// other variables, by the repairs that they bar, by their input and by the leak's class.
 func (m *Model) hashRows() coded.Hashes {
 	f := m.frame
 	all := append(m.mechanisms(), m.rivals...)
@@ -66,6 +69,9 @@ func (m *Model) hashRows() coded.Hashes {
 				}
 			}
 		}
+	}
+	if m.fit.Leak != nil {
+		hashes.Add(m.fit.Leak.Index.Class, coded.StateKeys(-1, coded.MaxStates))
 	}
 	for row, input := range f.Input {
 		hashes[row] += coded.Hash(len(f.Vars), int(input))

@@ -20,13 +20,14 @@ func (m *Model) FactorEffects() []FactorEffect {
 	m = m.WithFailures()
 	noise := tied * m.verdicts.Rate()
 	var effects []FactorEffect
-	for _, v := range coded.Variables(m.mechanisms()) {
-		if !m.frame.Vars[v].Factor || m.frame.Vars[v].InputsOf != "" {
+	for v, variable := range m.frame.Vars {
+		named := m.literals[v] != nil || m.fit.Leak.Term(v) != nil
+		if !named || !variable.Factor || variable.Proxy() {
 			continue
 		}
 		best := FactorEffect{Var: v, Effect: noise}
 		for _, states := range m.equivalentStates(v) {
-			if effect := m.holdFactor(v, states.First()); effect > best.Effect+noise {
+			if effect := m.holdFactor(v, states.First()) + m.holdTerm(v, states); effect > best.Effect+noise {
 				best = FactorEffect{v, states, effect}
 			}
 		}
@@ -54,7 +55,7 @@ func (m *Model) WithFailures() *Model {
 	}
 	if added {
 		full.listLiterals()
-		full.count(m.verdicts.Violated, m.verdicts.Held)
+		full.count()
 	}
 	return &full
 }
@@ -63,12 +64,17 @@ func (m *Model) WithFailures() *Model {
 // alike. Those of a number are ranges.
 func (m *Model) equivalentStates(v int) []coded.States {
 	var sets []coded.States
+	groups := m.frame.Coarse(v).Of // for a factor of the leak, which treats no two alike
 	for state := range m.frame.Logged(v).All() {
+		alike := func(other int) bool {
+			apart := m.fit.Leak.Term(v) != nil && groups[other] != groups[state]
+			return !apart && !m.differ(v, other, state)
+		}
 		i := slices.IndexFunc(sets, func(set coded.States) bool {
 			if m.frame.Vars[v].Cuts != nil {
-				return set.Has(state-1) && !m.differ(v, state-1, state)
+				return set.Has(state-1) && alike(state-1)
 			}
-			return !m.differ(v, set.First(), state)
+			return alike(set.First())
 		})
 		if i < 0 {
 			sets = append(sets, coded.Only(state))
@@ -82,9 +88,12 @@ func (m *Model) equivalentStates(v int) []coded.States {
 // holdFactor returns the drop in the rate under do(v = state): a game whose one player
 // is the factor, as a node before all others.
 func (m *Model) holdFactor(v, state int) float64 {
+	if m.literals[v] == nil {
+		return 0
+	}
 	node := mechanism.RootNode(m.frame, v)
 	nodes := append([]mechanism.Node{node}, m.Nodes...)
-	network := game.Network{Data: m.frame.Data, Nodes: nodes, Conditions: m.fit.Conditions}
+	network := game.Network{Data: m.frame.Data, Nodes: nodes, Conditions: m.fit.Conditions, Leak: m.fit.Leak}
 	plan := game.Plan{Rows: m.contexts.rows, Repairs: make([]*game.Repair, len(nodes)), Players: 1}
 	plan.Repairs[0] = &game.Repair{
 		Players: make([]int, len(node.Mended)),
@@ -95,4 +104,20 @@ func (m *Model) holdFactor(v, state int) float64 {
 	p.Failure = append([][]float64{nil}, p.Failure...)
 	_, gains := network.Compile(plan, p.Weights).Gains(p, []bool{false})
 	return gains[0]
+}
+
+// holdTerm returns the drop in the rate if a factor's term in the leak were always its
+// mean over some states.
+func (m *Model) holdTerm(v int, states coded.States) float64 {
+	term := m.fit.Leak.Term(v)
+	if term == nil {
+		return 0
+	}
+	held := m.frame.Mean(v, states, term)
+	drop := 0.0
+	for _, row := range m.fit.Rows {
+		shift := held - term[m.frame.Code(v, row)]
+		drop += m.verdicts.Cases(row) * (m.fit.RowRisk(row) - m.fit.ShiftedRisk(row, shift))
+	}
+	return drop / m.verdicts.Checked
 }

@@ -26,8 +26,7 @@ type Input struct {
 	Components  *mechanism.Components
 	Constraints *Constraints
 	Verdicts    *cases.Verdicts
-	// Fit is the verdict's mechanism.
-	Fit *noisyor.Fit
+	Mechanism   *mechanism.Verdict
 	// Forced holds, for some variables, the only states that may be the baseline.
 	Forced map[int]coded.States
 }
@@ -48,7 +47,8 @@ type Model struct {
 	components  *mechanism.Components
 	constraints *Constraints
 	verdicts    *cases.Verdicts
-	fit         *noisyor.Fit
+	mechanism   *mechanism.Verdict
+	fit         *noisyor.Fit // the mechanism's
 	forced      map[int]coded.States
 
 	// rivals holds conditions that the search passed over but the data do not rule out.
@@ -76,14 +76,15 @@ type Player struct{ Var, Option int }
 func New(ctx context.Context, in Input) *Model {
 	m := &Model{
 		frame: in.Frame, graph: in.Graph, components: in.Components, constraints: in.Constraints,
-		verdicts: in.Verdicts, fit: in.Fit, forced: in.Forced, opaque: map[int]bool{},
+		verdicts: in.Verdicts, mechanism: in.Mechanism, fit: in.Mechanism.Fit,
+		forced: in.Forced, opaque: map[int]bool{},
 	}
 	if in.Verdicts.Checked == 0 {
 		return m
 	}
-	m.rivals = in.Fit.Rivals()
+	m.rivals = in.Mechanism.Rivals()
 	m.build()
-	m.count(in.Verdicts.Violated, in.Verdicts.Held)
+	m.count()
 	m.findOpaque()
 	m.solve(ctx, nil)
 	return m

@@ -11,12 +11,6 @@ import (
 // decided reports whether rules or causes of failure have a say in a node's state.
 func (m *Model) decided(v int) bool { return m.Node(v).Rules != nil || m.Node(v).Causes != nil }
 
-// ActsAlone reports whether a variable is one player that acts on the verdict directly,
-// and on nothing else.
-func (m *Model) ActsAlone(v int) bool {
-	return !m.frame.Vars[v].Choice() && m.Children(v) == nil && !m.decided(v)
-}
-
 // OnlyEnables returns the components that v enables, if that is all it does.
 func (m *Model) OnlyEnables(v int) []int {
 	children := m.Children(v)

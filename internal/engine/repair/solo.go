@@ -18,7 +18,7 @@ type solo func(weights []float64) float64
 
 // solo returns the repair that holds v in a state.
 func (m *Model) solo(v, state int) solo {
-	if slices.ContainsFunc(m.Nodes, func(n mechanism.Node) bool { return !n.Root() }) {
+	if m.fit.Leak != nil || slices.ContainsFunc(m.Nodes, func(n mechanism.Node) bool { return !n.Root() }) {
 		return m.compiledSolo(v, state)
 	}
 	return m.directSolo(v, state)
@@ -35,8 +35,9 @@ func (m *Model) compiledSolo(v, state int) solo {
 	}
 }
 
-// directSolo serves where no node depends on another. A repair then changes only the
-// conditions that name its variable, and gains exp(−hazard after) − exp(−hazard before).
+// directSolo serves where no node depends on another, and the leak is constant. A repair then
+// changes only the conditions that name its variable, and gains
+// exp(−hazard after) − exp(−hazard before).
 func (m *Model) directSolo(v, state int) solo {
 	rows := m.contexts.rows
 	if m.contexts.hazards == nil {

@@ -14,7 +14,7 @@ import (
 
 func TestDirectSoloAgainstTheGame(t *testing.T) {
 	for _, kind := range simulate.Kinds {
-		if !slices.Contains([]string{"many", "together", "variant", "protective", "smooth"}, kind.Name) {
+		if !slices.Contains([]string{"many", "together", "variant", "protective"}, kind.Name) {
 			continue
 		}
 		table, err := simulate.Table(kind.Draw(1).Log())
@@ -48,7 +48,7 @@ func modelOf(t *testing.T, table *logs.Table) *Model {
 	in.Components = mechanism.NewComponents(t.Context(), in.Frame, in.Graph)
 	in.Constraints = NewConstraints(in.Frame, in.Graph, in.Components)
 	in.Verdicts = in.Frame.Verdicts(table.Column(simulate.Invariant))
-	allowed := mechanism.Candidates(in.Frame, in.Graph, simulate.Invariant, nil, in.Verdicts.Varied)
-	in.Fit = mechanism.FitVerdict(t.Context(), in.Frame, in.Graph, in.Verdicts, allowed).Fit
+	allowed := mechanism.Candidates(in.Frame, in.Graph, in.Verdicts, nil)
+	in.Mechanism = mechanism.FitVerdict(t.Context(), in.Frame, in.Graph.Adjustments(simulate.Invariant), in.Verdicts, allowed)
 	return New(t.Context(), in)
 }

@@ -33,7 +33,8 @@ func (m *Model) compile(baselines map[int]Baseline, further ...coded.Condition) 
 		}
 		plan.Repairs[i] = r
 	}
-	network := game.Network{Data: m.frame.Data, Nodes: m.Nodes, Conditions: slices.Concat(m.fit.Conditions, further)}
+	conditions := slices.Concat(m.fit.Conditions, further)
+	network := game.Network{Data: m.frame.Data, Nodes: m.Nodes, Conditions: conditions, Leak: m.fit.Leak}
 	return network.Compile(plan, m.params.Weights)
 }
 

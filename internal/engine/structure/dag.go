@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/dsep"
 	"github.com/mtcause/mtcause/internal/base/parallel"
 )
 
@@ -29,7 +28,7 @@ func (g *Graph) DAG(ctx context.Context, anchors []int, arrows [][2]string) *dag
 	}
 	ties := make([][]tie, len(vars))
 	for a := range vars {
-		if (anchored[a] || vars[a].Factor) && ctx.Err() == nil {
+		if (anchored[a] || vars[a].Factor) && vars[a].CausesOf == "" && ctx.Err() == nil {
 			g.addTies(a, ties)
 		}
 	}
@@ -42,6 +41,9 @@ func (g *Graph) DAG(ctx context.Context, anchors []int, arrows [][2]string) *dag
 		g.connect(out, arrow[0], arrow[1], true)
 	}
 	for v := range vars {
+		if vars[v].CausesOf != "" {
+			continue // the user's graph has the hidden cause itself
+		}
 		members := vars[v].Members
 		for i, m := range members {
 			out.AddNode(m.Column)
@@ -65,7 +67,7 @@ func (g *Graph) addTies(a int, ties [][]tie) {
 	}
 	related := g.related(a)
 	for v := range f.Vars {
-		backwards := f.Vars[v].Factor && !f.Vars[a].Factor
+		backwards := f.Vars[v].Factor && !f.Vars[a].Factor || f.Vars[v].CausesOf != ""
 		if related[v] || backwards || g.Fixed(a, v) {
 			continue
 		}
@@ -81,8 +83,8 @@ func (g *Graph) addTies(a int, ties [][]tie) {
 func (g *Graph) direct(v int, ties []tie, prune bool) []int {
 	const mostParents = 3
 	var kept []int
-	for _, u := range strongest(ties) {
-		if len(kept) == maxTies {
+	for i, u := range strongest(ties) {
+		if len(kept) == maxTies || i == 2*maxTies {
 			break
 		}
 		given := slices.Concat(kept, g.parents[v][:min(len(g.parents[v]), mostParents)])
@@ -104,17 +106,4 @@ func (g *Graph) connect(out *dag.Graph, from, to string, directed bool) {
 	default:
 		_ = out.AddBidirected(from, to)
 	}
-}
-
-// AdjustmentSet returns a minimal set of observed variables that blocks the back doors
-// from a component to an invariant. It is nil if no set does.
-func AdjustmentSet(g *dag.Graph, component, invariant string) []string {
-	if len(g.Parents(component))+len(g.Spouses(component)) == 0 {
-		return []string{} // no path begins with an arrow into it
-	}
-	set, found, err := dsep.MinimalAdjustment(g, []string{component}, []string{invariant})
-	if err != nil || !found {
-		return nil
-	}
-	return append([]string{}, set...)
 }

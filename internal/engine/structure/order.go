@@ -9,6 +9,7 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -39,7 +40,7 @@ func NewOrder(t *logs.Table, declared *dag.Graph) (*Order, Notes, error) {
 		o.Declared = declared.Clone()
 	}
 	for _, name := range o.Declared.Nodes() {
-		if t.Column(name) != nil || o.Declared.Hidden(name) {
+		if t.Column(name) != nil || o.Declared.Hidden(name) || standsForInputs(t, name) {
 			continue
 		}
 		if near, ok := suggest.Nearest(name, slices.DeleteFunc(slices.Clone(t.Names()), o.Declares)); ok {
@@ -53,7 +54,7 @@ func NewOrder(t *logs.Table, declared *dag.Graph) (*Order, Notes, error) {
 	o.Graph = o.Declared.Clone()
 	for _, name := range o.Declared.Nodes() {
 		for _, cause := range o.Causes(name) {
-			if to, from := t.Column(name), t.Column(cause); to != nil && from.Role() > to.Role() {
+			if to, from := t.Column(name), t.Column(cause); to != nil && from != nil && from.Role() > to.Role() {
 				return nil, notes, fmt.Errorf("the graph leads from the %s %q to the %s %q, "+
 					"but factors come before components, and components before invariants; "+
 					"reverse the arrow, or change a role with --factor or --component", from.Role(), cause, to.Role(), name)
@@ -66,6 +67,25 @@ func NewOrder(t *logs.Table, declared *dag.Graph) (*Order, Notes, error) {
 	}
 	notes.Cyclic = o.addAfter(t.After())
 	return o, notes, nil
+}
+
+// standsForInputs reports whether a node is one that an analysis of the log may add.
+func standsForInputs(t *logs.Table, node string) bool {
+	return slices.ContainsFunc(t.Names(logs.Component), func(name string) bool { return cases.InputsName(name) == node })
+}
+
+// Confounded names the components that share a hidden cause with one of a table's
+// invariants, and reach it only through other components.
+func (o *Order) Confounded(t *logs.Table) []string {
+	return slices.DeleteFunc(slices.Clone(t.Names(logs.Component)), func(component string) bool {
+		return !o.Declares(component) || !slices.ContainsFunc(t.Names(logs.Invariant), func(invariant string) bool {
+			return o.mediated(component, invariant)
+		})
+	})
+}
+
+func (o *Order) mediated(component, invariant string) bool {
+	return o.ShareHidden(component, invariant) && !slices.Contains(o.Causes(invariant), component)
 }
 
 // addAfter adds the arrows that the user's graph leaves open. Those on a cycle, which

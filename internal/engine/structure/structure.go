@@ -23,12 +23,15 @@ type Graph struct {
 	parents, children [][]int // among components
 	factors           []func() []int
 	mixes             func() mixes
+	// undeclared holds the adjustments for any invariant that the user's graph does not name.
+	undeclared func() *Adjustments
 }
 
 // New finds a frame's graph. It leaves order as it is.
 func New(frame *cases.Frame, order *Order) *Graph {
 	g := &Graph{frame: frame, Order: &Order{order.Graph.Clone(), order.Declared, order.calls}}
 	g.mixes = sync.OnceValue(g.countMixes)
+	g.undeclared = sync.OnceValue(func() *Adjustments { return g.newAdjustments(anyVerdict) })
 	for v := range frame.Vars {
 		g.factors = append(g.factors, sync.OnceValue(func() []int { return g.tiedFactors(v) }))
 	}
@@ -126,6 +129,9 @@ func (g *Graph) Fixed(u, v int) bool {
 
 // MayCause reports whether the user's graph allows an arrow from u to a column.
 func (g *Graph) MayCause(u int, column string) bool {
+	if component := g.frame.Vars[u].CausesOf; component != "" {
+		return g.Order.mediated(component, column)
+	}
 	return !g.Order.Declares(column) || slices.ContainsFunc(g.frame.Vars[u].Members, func(m cases.Member) bool {
 		return !g.Order.Declares(m.Column) || slices.Contains(g.Order.Causes(column), m.Column)
 	})

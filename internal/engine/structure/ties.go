@@ -34,17 +34,17 @@ func (g *Graph) tiedFactors(v int) []int {
 	f := g.frame
 	var ties []tie
 	for u := range f.Vars {
-		if f.Vars[u].Factor && g.MayCause(u, f.Vars[v].Name()) && g.Tied(v, u) {
-			ties = append(ties, tie{u, f.Cross(v).Test(u)})
+		if f.Vars[u].Factor && f.Vars[u].CausesOf == "" && g.MayCause(u, f.Vars[v].Name()) && g.Tied(u, v) {
+			ties = append(ties, tie{u, f.Cross(u).Test(v)})
 		}
 	}
 	return strongest(ties)
 }
 
-// strongest returns the variables of the few strongest ties, in that order.
+// strongest returns the variables of some ties, the strongest first.
 func strongest(ties []tie) (vars []int) {
 	slices.SortStableFunc(ties, func(a, b tie) int { return cmp.Compare(b.test.Excess(), a.test.Excess()) })
-	for _, t := range ties[:min(len(ties), 2*maxTies)] {
+	for _, t := range ties {
 		vars = append(vars, t.with)
 	}
 	return vars
@@ -52,12 +52,13 @@ func strongest(ties []tie) (vars []int) {
 
 // tiedGivenCauses is Tied within the strata of v's factors and parents.
 func (g *Graph) tiedGivenCauses(v, u int) bool {
-	return g.frame.TestGiven(v, u, slices.Concat(g.Factors(v), g.parents[v])).Below(g.level())
+	factors := g.Factors(v)
+	return g.frame.TestGiven(v, u, slices.Concat(factors[:min(len(factors), maxTies)], g.parents[v])).Below(g.level())
 }
 
-// unordered returns the components whose order with v is not known. The user's graph
+// Unordered returns the components whose order with v is not known. The user's graph
 // settles it if it names both, unless it joins them by an arrow with two heads.
-func (g *Graph) unordered(v int) (components []int) {
+func (g *Graph) Unordered(v int) (components []int) {
 	vars := g.frame.Vars
 	related := g.related(v)
 	for u := range vars {
@@ -76,7 +77,7 @@ func (g *Graph) TiedToFailures(v int) []int {
 	f := g.frame
 	failed := f.Vars[v].Failed
 	ran := f.Vars[v].Ran()
-	return slices.DeleteFunc(g.unordered(v), func(u int) bool {
+	return slices.DeleteFunc(g.Unordered(v), func(u int) bool {
 		for group := range f.Coarse(u).Groups {
 			states := f.Coarse(u).States(group)
 			// Among v's runs, x is u's being in the group, and y is v's failing.
@@ -102,7 +103,7 @@ func (g *Graph) TiedToRuns(v int) (tied []int) {
 	if !f.Vars[v].Optional() {
 		return nil
 	}
-	for _, u := range g.unordered(v) {
+	for _, u := range g.Unordered(v) {
 		failed := f.Vars[u].Failed
 		ran := f.Vars[u].Ran()
 		// Among u's runs, x is v's running, and y is u's failing.

@@ -25,6 +25,9 @@ type invariantPlanner struct {
 
 // about returns the questions that an invariant leaves open.
 func (p *planner) about(inv rca.Invariant) (questions []question) {
+	if inv.Violations == inv.Checked {
+		return nil // no case that holds shows which way to look
+	}
 	q := &invariantPlanner{planner: p, Invariant: inv}
 	q.checked = prefer(p.examples, func(e example) bool { return p.logged(e, inv.Name) != rca.NotLogged })
 	open := slices.DeleteFunc(slices.Clone(inv.Ranking), func(c rca.Component) bool {

@@ -34,7 +34,7 @@ var doubts = []struct {
 	{"look-alike", subjectsOnly, "too few cases tell it from another component"},
 	{"confounded", subjectsOnly, "the log cannot tell its effect from another's"},
 	{"inputs-differ", subjectsOnly, "it may only have got the harder inputs"},
-	{"cross-check", subjectsOnly, "a plain comparison does not bear the figure out"},
+	{"unchecked", subjectsOnly, "whether a case is checked depends on it"},
 	{"held-out", wholeInvariant, "the model predicts held-out cases poorly"},
 	{"rate-mismatch", wholeInvariant, "the model does not match the observed rate"},
 	{warning.GraphRejected, wholeLog, "the log contradicts the graph"},

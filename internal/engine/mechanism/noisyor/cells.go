@@ -12,7 +12,9 @@ type Cells struct {
 	// Of holds the cell of each grouped row, by row.
 	Of []int32
 	// Members holds the conditions that each cell meets, in rising order.
-	Members    [][]int32
+	Members [][]int32
+	// Class holds each cell's class of a leak's index. Only Model.Group sets it.
+	Class      []uint8
 	conditions int
 }
 
@@ -23,6 +25,34 @@ func Group(d *coded.Data, rows []int32, conditions []coded.Condition) *Cells {
 		met[k] = d.Meeting(rows, c)
 	}
 	return GroupMet(d.Rows, met)
+}
+
+// Group sorts some rows into cells by the model's conditions, and by the class of its leak.
+func (m Model) Group(d *coded.Data, rows []int32) *Cells {
+	cells := Group(d, rows, m.Conditions)
+	members := cells.Members
+	cells.Members = nil
+	number := make([]int32, len(members)*indexClasses) // plus 1
+	for _, row := range rows {
+		class := m.Leak.Class(row)
+		at := &number[int(cells.Of[row])*indexClasses+int(class)]
+		if *at == 0 {
+			cells.Members = append(cells.Members, members[cells.Of[row]])
+			cells.Class = append(cells.Class, class)
+			*at = int32(len(cells.Members))
+		}
+		cells.Of[row] = *at - 1
+	}
+	return cells
+}
+
+// CellHazards returns the total hazard of each cell that the model's Group made.
+func (m Model) CellHazards(cells *Cells) []float64 {
+	hazards := make([]float64, len(cells.Members))
+	for cell, members := range cells.Members {
+		hazards[cell] = m.Hazard(members, cells.Class[cell])
+	}
+	return hazards
 }
 
 // GroupMet is Group, given the rows that meet each condition, which are numbered below
@@ -58,6 +88,15 @@ func GroupMet(rows int, met [][]int32) *Cells {
 		of[row] = number[leaf] - 1
 	}
 	return cells
+}
+
+// Sum adds up a count for each of some grouped rows, by cell.
+func (c *Cells) Sum(rows []int32, byRow []float64) []float64 {
+	sums := make([]float64, len(c.Members))
+	for _, row := range rows {
+		sums[c.Of[row]] += byRow[row]
+	}
+	return sums
 }
 
 // Hazards returns each cell's total hazard.

@@ -23,7 +23,7 @@ func NewProblem(data *coded.Data, allowed []bool) Problem {
 }
 
 // Fit is a model of a problem with its score. It is not safe for concurrent
-// use, but Without only reads it.
+// use. One with a logistic leak is final: no search goes on from it.
 type Fit struct {
 	Model
 	// Rows lists the rows that hold cases.
@@ -60,7 +60,7 @@ func Refit(ctx context.Context, p Problem, m Model) *Fit {
 		}
 	}
 	f.prior = newPrior(p, -stats.XLogY(events, events/(events+quiet))-stats.XLogY(quiet, quiet/(events+quiet)))
-	f.set(Model{slices.Clone(m.Conditions), slices.Clone(m.Hazards)}, make([][]int32, len(m.Conditions)))
+	f.set(Model{Conditions: slices.Clone(m.Conditions), Hazards: slices.Clone(m.Hazards)}, make([][]int32, len(m.Conditions)))
 	return f
 }
 
@@ -83,7 +83,9 @@ func (f *Fit) set(m Model, met [][]int32) {
 	f.logLik = f.space.maximise(f.Hazards, 1e-9)
 	if k := slices.Index(f.Hazards[1:], 0) + 1; k > 0 {
 		// A condition with no hazard explains nothing.
-		f.set(Model{slices.Delete(m.Conditions, k, k+1), slices.Delete(m.Hazards, k, k+1)}, slices.Delete(met, k, k+1))
+		m.Conditions = slices.Delete(m.Conditions, k, k+1)
+		m.Hazards = slices.Delete(m.Hazards, k, k+1)
+		f.set(m, slices.Delete(met, k, k+1))
 		return
 	}
 	f.hazards = f.Cells.Hazards(f.Hazards)
@@ -91,11 +93,13 @@ func (f *Fit) set(m Model, met [][]int32) {
 }
 
 // count returns the cases with and without the event among some rows, by cell.
-func (f *Fit) count(rows []int32) (events, quiet []float64) {
-	events = make([]float64, len(f.Cells.Members))
-	quiet = make([]float64, len(f.Cells.Members))
+func (f *Fit) count(rows []int32) (events, quiet []float64) { return f.countIn(f.Cells, rows) }
+
+func (f *Fit) countIn(cells *Cells, rows []int32) (events, quiet []float64) {
+	events = make([]float64, len(cells.Members))
+	quiet = make([]float64, len(cells.Members))
 	for _, row := range rows {
-		cell := f.Cells.Of[row]
+		cell := cells.Of[row]
 		events[cell] += f.problem.Events[row]
 		quiet[cell] += f.problem.Quiet[row]
 	}
@@ -127,10 +131,11 @@ func (f *Fit) Cases(k int) (n float64) {
 	return n
 }
 
-// Counts returns a row's cases with and without the event.
-func (f *Fit) Counts(row int32) (events, quiet float64) {
-	return f.problem.Events[row], f.problem.Quiet[row]
-}
-
 // RowRisk returns the fitted chance of the event in one of Rows.
 func (f *Fit) RowRisk(row int32) float64 { return Chance(f.hazards[f.Cells.Of[row]]) }
+
+// ShiftedRisk is RowRisk with the index of the leak, which must be logistic, raised by shift.
+func (f *Fit) ShiftedRisk(row int32, shift float64) float64 {
+	logOdds, hazard := f.split(f.Cells.Members[f.Cells.Of[row]], f.Leak.Class(row))
+	return Chance(hazard + Softplus(logOdds+f.Leak.Slope*shift))
+}

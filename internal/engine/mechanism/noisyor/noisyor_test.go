@@ -27,7 +27,7 @@ func randomData(rng *rand.Rand, variables, rows int) *coded.Data {
 
 // randomModel has conditions of one or two literals, each on variables of its own.
 func randomModel(rng *rand.Rand, d *coded.Data, conditions int) Model {
-	m, order := Model{[]coded.Condition{nil}, []float64{0.02}}, rng.Perm(len(d.Vars))
+	m, order := Model{Conditions: []coded.Condition{nil}, Hazards: []float64{0.02}}, rng.Perm(len(d.Vars))
 	for k := range conditions {
 		var c coded.Condition
 		for _, v := range order[2*k : 2*k+1+rng.IntN(2)] {
@@ -42,7 +42,7 @@ func drawEvents(rng *rand.Rand, d *coded.Data, m Model) Problem {
 	p := Problem{Data: d, Events: make([]float64, d.Rows), Quiet: make([]float64, d.Rows)}
 	for row := range d.Rows {
 		for range 1 + rng.IntN(3) {
-			if rng.Float64() < m.Risk(d.State(row)) {
+			if rng.Float64() < m.Risk(int32(row), d.State(row)) {
 				p.Events[row]++
 			} else {
 				p.Quiet[row]++
@@ -54,7 +54,7 @@ func drawEvents(rng *rand.Rand, d *coded.Data, m Model) Problem {
 
 func slowLogLik(p Problem, m Model) (sum float64) {
 	for row := range p.Data.Rows {
-		risk := m.Risk(p.Data.State(row))
+		risk := m.Risk(int32(row), p.Data.State(row))
 		sum += stats.XLogY(p.Events[row], risk) + stats.XLogY(p.Quiet[row], 1-risk)
 	}
 	return sum
@@ -88,7 +88,7 @@ func TestCountingAgainstALoop(t *testing.T) {
 		cells := Group(d, all, m.Conditions)
 		hazards := cells.Hazards(m.Hazards)
 		for row := range d.Rows {
-			if got, want := Chance(hazards[cells.Of[row]]), m.Risk(d.State(row)); math.Abs(got-want) > 1e-12 {
+			if got, want := Chance(hazards[cells.Of[row]]), m.Risk(int32(row), d.State(row)); math.Abs(got-want) > 1e-12 {
 				t.Fatalf("seed %d: the risk of row %d is %v, want %v", seed, row, got, want)
 			}
 		}
@@ -104,14 +104,14 @@ func TestRefitFindsTheMaximum(t *testing.T) {
 		truth := randomModel(rng, d, 2)
 		p := drawEvents(rng, d, truth)
 		conditions := slices.Concat(truth.Conditions, randomModel(rng, d, 3).Conditions[1:], truth.Conditions[1:2])
-		f := Refit(t.Context(), p, Model{conditions, make([]float64, len(conditions))})
+		f := Refit(t.Context(), p, Model{Conditions: conditions, Hazards: make([]float64, len(conditions))})
 		best := slowLogLik(p, f.Model)
 		if math.Abs(best-f.logLik) > 1e-6 {
 			t.Fatalf("seed %d: the log-likelihood is %v, want %v", seed, f.logLik, best)
 		}
 		for _, c := range conditions {
 			for _, step := range []float64{-0.1, -0.001, 0.001, 0.1} {
-				moved := Model{append(slices.Clone(f.Conditions), c), append(slices.Clone(f.Hazards), step)}
+				moved := Model{Conditions: append(slices.Clone(f.Conditions), c), Hazards: append(slices.Clone(f.Hazards), step)}
 				if k := f.index(c); step < 0 && (k < 0 || f.Hazards[k] < -step) {
 					continue
 				}
@@ -151,7 +151,7 @@ func TestSearchAgainstTryingEveryPair(t *testing.T) {
 		for i, a := range literals {
 			for _, b := range literals[:i+1] {
 				c := coded.Condition{a}.With(b)
-				if other := Refit(t.Context(), p, Model{[]coded.Condition{nil, c}, []float64{0, 0}}); other.Score > found.Score+0.1 {
+				if other := Refit(t.Context(), p, Model{Conditions: []coded.Condition{nil, c}, Hazards: []float64{0, 0}}); other.Score > found.Score+0.1 {
 					t.Fatalf("seed %d: %v scores %v, above the %v of %v", seed, c, other.Score, found.Score, found.Conditions)
 				}
 			}

@@ -37,7 +37,11 @@ func (f *Fit) scanner(drop ...int) *scanner {
 		cases += f.Events[cell] + f.Quiet[cell]
 	}
 	for cell, members := range f.Cells.Members {
-		s.risks[cell] = max(Chance(f.hazardWithout(members, drop)), min(2/cases, 0.02))
+		hazard := f.hazards[cell]
+		if drop != nil {
+			hazard = f.hazardWithout(members, drop)
+		}
+		s.risks[cell] = max(Chance(hazard), min(2/cases, 0.02))
 	}
 	rest := make([]coded.Condition, 0, len(f.Conditions))
 	for k, c := range f.Conditions {

@@ -27,7 +27,7 @@ const (
 //
 // The result is the same on every run. If ctx ends, it is the model so far.
 func Search(ctx context.Context, p Problem) *Fit {
-	f := Refit(ctx, p, Model{[]coded.Condition{nil}, []float64{0}})
+	f := Refit(ctx, p, Model{Conditions: []coded.Condition{nil}, Hazards: []float64{0}})
 	f.Improve()
 	return f
 }

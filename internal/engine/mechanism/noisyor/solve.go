@@ -130,11 +130,16 @@ func (l *likelihood) start(theta []float64) {
 // when a step would gain less than tolerance, and returns ℓ there.
 func (l *likelihood) maximise(theta []float64, tolerance float64) float64 {
 	l.start(theta)
-	value := l.value(theta)
+	return l.climb(theta, tolerance, l.value, l.derive)
+}
+
+// climb is maximise for any function of θ, whose derive sets l's gradient and Hessian.
+func (l *likelihood) climb(theta []float64, tolerance float64, at func([]float64) float64, derive func()) float64 {
+	value := at(theta)
 	trial := make([]float64, len(theta))
 	q := newQuadratic(len(theta))
 	for range 100 {
-		l.derive()
+		derive()
 		step, slope := q.ascend(l, theta)
 		if slope < tolerance {
 			break
@@ -145,7 +150,7 @@ func (l *likelihood) maximise(theta []float64, tolerance float64) float64 {
 			for k := range trial {
 				trial[k] = min(max(theta[k]+size*step[k], 0), certain)
 			}
-			if v := l.value(trial); v > value+1e-4*size*slope {
+			if v := at(trial); v > value+1e-4*size*slope {
 				value = v
 				gained = true
 				copy(theta, trial)

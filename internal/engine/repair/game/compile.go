@@ -47,6 +47,7 @@ type suffix struct {
 type vertex struct {
 	possible set
 	suffix   int32
+	class    uint8 // of the leak's index
 }
 
 // A situation is all that a node's outcomes depend on.
@@ -83,7 +84,7 @@ func (n *Network) diagram(plan Plan, limit int) *diagram {
 				memo[key] = branches
 			}
 			for _, b := range branches {
-				to := base + int32(len(layer)) + next.add(vertex{b.possible, s.next})
+				to := base + int32(len(layer)) + next.add(vertex{b.possible, s.next, v.class})
 				c.out.edges = append(c.out.edges, edge{base + int32(i), to, b.factor, b.side})
 			}
 			if len(c.out.edges) > limit || len(next.vertices) > limit/16 {
@@ -93,7 +94,16 @@ func (n *Network) diagram(plan Plan, limit int) *diagram {
 		c.out.vertices += len(layer)
 		layer = next.vertices
 	}
-	c.out.ends = c.out.vertices
+	for _, v := range layer {
+		// The conditions of the leak that are still possible are those that are met.
+		e := end{class: v.class}
+		for k := 1; c.Leak.Holds(k); k++ {
+			if has([]byte(v.possible), k) {
+				e.met = append(e.met, k)
+			}
+		}
+		c.out.ends = append(c.out.ends, e)
+	}
 	c.out.vertices += len(layer)
 	return c.out
 }
@@ -138,6 +148,9 @@ func (c *compiler) index() {
 
 	c.completes = make([][]int, len(c.layers)+1)
 	for k, condition := range c.Conditions {
+		if c.Leak.Holds(k) {
+			continue // its effect depends on the others', so it waits for the last layer
+		}
 		last := -1
 		for _, l := range condition {
 			if depth, ok := depthOf[l.Var]; ok {
@@ -228,7 +241,8 @@ func (c *compiler) begin(heads []int32) []vertex {
 			}
 		}
 		f := c.factor(factor{rule: -1}, len(c.layers), possible)
-		c.out.starts = append(c.out.starts, start{layer.add(vertex{set(possible), heads[context]}), f})
+		at := layer.add(vertex{set(possible), heads[context], c.Leak.Class(row)})
+		c.out.starts = append(c.out.starts, start{at, f})
 	}
 	return layer.vertices
 }

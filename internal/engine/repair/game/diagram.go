@@ -5,12 +5,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
 	"github.com/mtcause/mtcause/shapley"
 )
 
 // A diagram is a game compiled into a layered graph, one layer for each node.
 // The chance of no violation is the sum, over all paths, of the product of their
-// edges' factors.
+// edges' factors and their end's.
 //
 // If player i is repaired with chance t_i, that sum is multilinear in t. One
 // pass forward and one back give all its partial derivatives, and so Owen's
@@ -24,11 +25,30 @@ type diagram struct {
 	vertices int
 	starts   []start // one for each context
 	edges    []edge  // layer by layer
-	ends     int     // the vertices from this one on are the last layer
+	ends     []end   // the vertices of the last layer
 	factors  []factor
 }
 
 type start struct{ vertex, factor int32 }
+
+// An end holds what a logistic leak depends on: the class of its index, and those of
+// its conditions that are met.
+type end struct {
+	class uint8
+	met   []int
+}
+
+// value returns the chance of escaping the leak, which may be nil.
+func (e end) value(leak *noisyor.Leak) float64 {
+	if leak == nil {
+		return 1
+	}
+	logOdds := leak.LogOdds(e.class)
+	for _, k := range e.met {
+		logOdds += leak.Weights[k]
+	}
+	return 1 / (1 + math.Exp(logOdds))
+}
 
 type edge struct {
 	from, to, factor int32
@@ -74,6 +94,7 @@ func (f *factor) value(p Params) float64 {
 type pass struct {
 	*diagram
 	values []float64 // by factor
+	last   []float64 // by end
 	// By vertex: the weight that starts there, and the sums over the paths to and from it.
 	first, forward, back []float64
 	// By side: its chance, and the derivative of the sum by that.
@@ -81,19 +102,22 @@ type pass struct {
 }
 
 func (d *diagram) pass(p Params) *pass {
-	space := make([]float64, len(d.factors)+3*d.vertices+2*(2*d.players+1))
+	space := make([]float64, len(d.factors)+len(d.ends)+3*d.vertices+2*(2*d.players+1))
 	take := func(n int) []float64 {
 		part := space[:n]
 		space = space[n:]
 		return part
 	}
 	s := &pass{
-		diagram: d, values: take(len(d.factors)),
+		diagram: d, values: take(len(d.factors)), last: take(len(d.ends)),
 		first: take(d.vertices), forward: take(d.vertices), back: take(d.vertices),
 		sides: take(2*d.players + 1), slopes: take(2*d.players + 1),
 	}
 	for i := range d.factors {
 		s.values[i] = d.factors[i].value(p)
+	}
+	for i, e := range d.ends {
+		s.last[i] = e.value(p.Leak)
 	}
 	scale := 1 / floats.Sum(p.Weights)
 	for context, at := range d.starts {
@@ -119,9 +143,7 @@ func (s *pass) run(t func(i int) float64, gains []float64) float64 {
 	if gains != nil {
 		clear(back)
 		clear(s.slopes)
-		for vertex := s.ends; vertex < s.vertices; vertex++ {
-			back[vertex] = 1
-		}
+		copy(back[s.vertices-len(s.last):], s.last)
 		for i := len(s.edges) - 1; i >= 0; i-- {
 			e := s.edges[i]
 			ahead := s.values[e.factor] * back[e.to]
@@ -132,7 +154,7 @@ func (s *pass) run(t func(i int) float64, gains []float64) float64 {
 			gains[i] = s.slopes[2*i+2] - s.slopes[2*i+1]
 		}
 	}
-	return max(1-floats.Sum(forward[s.ends:]), 0)
+	return max(1-floats.Dot(forward[s.vertices-len(s.last):], s.last), 0)
 }
 
 func (d *diagram) solve(p Params, order int) Values {
@@ -163,4 +185,4 @@ func (d *diagram) Gains(p Params, repaired []bool) (float64, []float64) {
 	return rate, gains
 }
 
-func (d *diagram) Cost() int { return 9*len(d.edges) + 10*len(d.factors) + len(d.starts) }
+func (d *diagram) Cost() int { return 9*len(d.edges) + 10*(len(d.factors)+len(d.ends)) + len(d.starts) }

@@ -158,6 +158,17 @@ func randomSetup(rng *rand.Rand) setup {
 	for _, r := range s.plan.Repairs {
 		r.Targets[rng.IntN(len(rows))] = Stay
 	}
+	if rng.IntN(2) == 0 {
+		index := &noisyor.Index{Values: []float64{-1, 0.5}}
+		for range rows {
+			index.Class = append(index.Class, uint8(rng.IntN(2)))
+		}
+		s.Leak = &noisyor.Leak{Weights: []float64{-2}, Slope: rng.Float64(), Index: index}
+		for range rng.IntN(len(conditions)) {
+			s.Leak.Weights = append(s.Leak.Weights, 2*rng.Float64())
+		}
+		s.p.Leak = s.Leak
+	}
 	return s
 }
 
@@ -176,7 +187,7 @@ func (s setup) slowRate(repaired []bool) (rate float64) {
 func (s setup) slowRisk(context, i int, states []int, repaired []bool) (risk float64) {
 	state := func(v int) int { return states[v] }
 	if i == len(s.Nodes) {
-		return noisyor.Model{Conditions: s.Conditions, Hazards: s.p.Hazards}.Risk(state)
+		return noisyor.Model{Conditions: s.Conditions, Hazards: s.p.Hazards, Leak: s.p.Leak}.Risk(int32(context), state)
 	}
 	n := s.Nodes[i]
 	chances, logged := make([]float64, 3), s.Data.State(context)(n.Var)

@@ -21,6 +21,8 @@ type Network struct {
 	Nodes []mechanism.Node
 	// Conditions holds the verdict's conditions.
 	Conditions []coded.Condition
+	// Leak is nil unless the verdict's leak is logistic. Its numbers here are not read.
+	Leak *noisyor.Leak
 }
 
 // Params holds a network's numbers.
@@ -29,6 +31,8 @@ type Params struct {
 	Weights []float64
 	// Hazards holds the hazard of each of the verdict's conditions.
 	Hazards []float64
+	// Leak holds the numbers of the network's Leak.
+	Leak *noisyor.Leak
 	// Chances holds the chance of each state, by node and rule.
 	Chances [][][]float64
 	// Failure holds the hazard of each cause, by node.

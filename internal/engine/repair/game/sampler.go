@@ -81,7 +81,8 @@ type world struct {
 	state    []int // by variable
 	repaired []bool
 	met      []bool
-	hazard   float64
+	// hazard adds up the conditions that are met, and logOdds those of a logistic leak.
+	hazard, logOdds float64
 }
 
 func (s *sampler) world(p Params) *world {
@@ -115,21 +116,40 @@ func (w *world) next(repaired []bool) {
 		w.state[d.Var] = w.decide(node)
 	}
 	w.hazard = 0
+	if w.p.Leak != nil {
+		// The empty condition will add the intercept.
+		w.logOdds = w.p.Leak.LogOdds(w.p.Leak.Class(w.plan.Rows[context])) - w.p.Leak.Weights[0]
+	}
 	clear(w.met)
 	for k := range w.Conditions {
 		w.check(k)
 	}
 }
 
-// check brings the hazard up to date with one of the verdict's conditions.
+// check brings the sums up to date with one of the verdict's conditions.
 func (w *world) check(k int) {
-	if met := w.Conditions[k].Holds(w.stateOf); met && !w.met[k] {
-		w.met[k] = true
-		w.hazard += w.p.Hazards[k]
-	} else if !met && w.met[k] {
-		w.met[k] = false
-		w.hazard -= w.p.Hazards[k]
+	met := w.Conditions[k].Holds(w.stateOf)
+	if met == w.met[k] {
+		return
 	}
+	w.met[k] = met
+	sign := 1.0
+	if !met {
+		sign = -1
+	}
+	if w.p.Leak.Holds(k) {
+		w.logOdds += sign * w.p.Leak.Weights[k]
+	} else {
+		w.hazard += sign * w.p.Hazards[k]
+	}
+}
+
+// total returns the hazard of a violation.
+func (w *world) total() float64 {
+	if w.p.Leak == nil {
+		return w.hazard
+	}
+	return w.hazard + noisyor.Softplus(w.logOdds)
 }
 
 // decide returns a node's state, given those of its parents and the sample's noise.
@@ -163,11 +183,11 @@ func (w *world) decide(node int) int {
 	return state
 }
 
-func (w *world) risk() float64 { return w.weight * noisyor.Chance(max(w.hazard, 0)) }
+func (w *world) risk() float64 { return w.weight * noisyor.Chance(max(w.total(), 0)) }
 
 // toggle makes or undoes a repair, and returns the drop in the risk.
 func (w *world) toggle(player int) float64 {
-	before := w.hazard
+	before := w.total()
 	moved := false
 	w.repaired[player] = !w.repaired[player]
 	for _, node := range w.reach[player] {
@@ -182,10 +202,10 @@ func (w *world) toggle(player int) float64 {
 			}
 		}
 	}
-	if w.hazard == before {
+	if !moved {
 		return 0
 	}
-	return w.weight * (math.Exp(-w.hazard) - math.Exp(-before))
+	return w.weight * (math.Exp(-w.total()) - math.Exp(-before))
 }
 
 // addGains adds each player's gain, given the others, times a weight.
