@@ -32,6 +32,7 @@ type Builder struct {
 	nested   bool // the file has case lines or event lines, so other objects are strays
 	stamp    int
 	scratch  record
+	encoded  []byte // scratch for a row's covered units
 	desks    []*desk
 	unknown  map[string]bool
 	badLines int
@@ -213,7 +214,7 @@ func (b *Builder) vet(r *record) error {
 			return b.limits.checkText(string(id))
 		}
 	}
-	return nil
+	return b.vetCode(r)
 }
 
 // resolve gives a token its variable and its code, which is 0 if there is nothing to store.
@@ -327,5 +328,5 @@ func (b *Builder) annotate(row int, r *record) error {
 			b.unknown[key] = true
 		}
 	}
-	return nil
+	return b.storeCode(row, r)
 }

@@ -30,6 +30,14 @@ type Case struct {
 	Invariants map[string]Verdict
 	// Degrees holds the invariants whose verdict is a degree of violation.
 	Degrees map[string]float64
+
+	// Covered maps each unit of code that ran, usually "path#function", to the
+	// lines that ran in it, if they are known.
+	Covered map[string][]int
+	// Stack lists the frames of a failure, innermost first, each as a unit or as "unit:line".
+	Stack []string
+	// Message is what the failure said.
+	Message string
 }
 
 // A Value is the value of a factor. The zero Value is "not logged".
@@ -103,6 +111,9 @@ func (c *Case) fill(r *record, l *lexicon) error {
 		for _, source := range sources {
 			r.after = append(r.after, fieldArrow{l.field(section(Component), source), l.field(section(Component), name)})
 		}
+	}
+	if err := c.fillCode(&r.code, l); err != nil {
+		return err
 	}
 	return c.fillVerdicts(r, l)
 }

@@ -168,7 +168,9 @@ func (l *lexicon) decodeCommon(n *node, r *record) error {
 		if l.heading(n.key).stated() && !slices.Contains(lineKeys, n.key) {
 			return l.decodeFlat(&node{children: []node{*n}}, "", r)
 		}
-		r.unknown = append(r.unknown, n.key)
+		if !l.decodeCode(n, &r.code) {
+			r.unknown = append(r.unknown, n.key)
+		}
 		return nil
 	}
 	switch {

@@ -33,6 +33,7 @@ func (b *Builder) Table() (*Table, error) {
 	t.inputs = &Column{rows: t.rows, codes: b.inputOf, labels: append([]string{""}, b.inputs.names...)}
 	t.inputs.index()
 	t.executions.codeOf = nil
+	t.code.finish()
 	t.verdicts = b.verdicts.sentence()
 	t.literal = b.verdicts.literal()
 	b.makeArrows()
@@ -88,7 +89,8 @@ func (b *Builder) makeColumns() error {
 		if t.cases == int64(t.rows) && v.looksLikeCounts(entries) {
 			b.Warn("count-column", fmt.Sprintf("each row is read as one case; if %s holds the number of equal cases, name it `count`", quote(name)))
 		}
-		if looks := v.unlikeComponent(entries, t); looks != "" {
+		// The numbers of a covered unit are its hits.
+		if looks := v.unlikeComponent(entries, t); looks != "" && (looks != "measurements" || !b.isCovered(v)) {
 			leftOut[looks] = append(leftOut[looks], name)
 			continue
 		}
@@ -96,7 +98,11 @@ func (b *Builder) makeColumns() error {
 		if err != nil {
 			return err
 		}
-		t.columns = append(t.columns, c)
+		if !b.isCovered(v) {
+			t.columns = append(t.columns, c)
+		} else if err := b.coverColumn(c); err != nil {
+			return err
+		}
 	}
 	b.warnOfLeftOut(leftOut)
 	return nil

@@ -22,6 +22,9 @@ func addSeeds(f *testing.F) {
 	for _, r := range slices.Concat(jsonReadings, tableReadings) {
 		seeds = append(seeds, r.log+r.log)
 	}
+	for _, r := range codeReadings {
+		seeds = append(seeds, r.log)
+	}
 	for _, r := range refusals {
 		seeds = append(seeds, r.log)
 	}
@@ -61,6 +64,10 @@ func spellRecord(r *record) string {
 	for _, a := range r.after {
 		parts = append(parts, a.from.name+"→"+a.to.name)
 	}
+	for _, v := range r.code.visits {
+		parts = append(parts, fmt.Sprint(v.unit.name, r.code.lines[v.from:v.to]))
+	}
+	parts = append(parts, fmt.Sprintf("%q %q %q", r.code.keys, r.code.stack, r.code.message))
 	slices.Sort(parts)
 	return fmt.Sprintf("%v %v %q %q %q %v %v %q %q %q", r.event, r.flat, r.id, r.run, r.input, r.count, r.counted, r.executions, r.unknown, parts)
 }

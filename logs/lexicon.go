@@ -25,12 +25,13 @@ type record struct {
 	cells          []cell
 	executions     [][]byte
 	after          []fieldArrow
+	code           codeRecord
 	unknown        []string // keys that were ignored
 }
 
 // reset empties the record and keeps its buffers.
 func (r *record) reset(line int) {
-	*r = record{line: line, cells: r.cells[:0], executions: r.executions[:0], after: r.after[:0], unknown: r.unknown[:0]}
+	*r = record{line: line, cells: r.cells[:0], executions: r.executions[:0], after: r.after[:0], unknown: r.unknown[:0], code: r.code.emptied()}
 }
 
 func (r *record) hasVerdict() bool {
@@ -101,10 +102,11 @@ type lexicon struct {
 	opts   *Options
 	limits *limits
 	fields [sections]map[string]*field
+	units  map[string]*unit
 }
 
 func newLexicon(opts *Options, limits *limits) *lexicon {
-	l := &lexicon{opts: opts, limits: limits}
+	l := &lexicon{opts: opts, limits: limits, units: map[string]*unit{}}
 	for s := range l.fields {
 		l.fields[s] = map[string]*field{}
 	}

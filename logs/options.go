@@ -10,7 +10,7 @@ import (
 
 // Options say how to read a log. The zero value suits mtcause's own format.
 //
-// Invariants, Factors, Components and Ignore hold names, or patterns in which *
+// Invariants, Factors, Components, Ignore and Covered hold names, or patterns in which *
 // stands for any text and ? for one character. A whole name beats a pattern;
 // otherwise Ignore wins, then Invariants, Factors and Components.
 type Options struct {
@@ -23,6 +23,8 @@ type Options struct {
 	Components []string
 	// Ignore names the variables to leave out.
 	Ignore []string
+	// Covered names the components to read as units of code; see [Case.Covered].
+	Covered []string
 
 	// Violated and Held list verdicts to read that way, whatever they usually mean.
 	Violated, Held []string
@@ -98,6 +100,13 @@ func (o *Options) checkNames(headings map[string]string) error {
 				err = o.unmatched(r.patterns[i], err)
 			}
 			if err != nil {
+				return err
+			}
+		}
+	}
+	for _, pattern := range o.Covered {
+		if err := checkPattern("--covered", pattern, headings); err != nil {
+			if err = o.unmatched(pattern, err); err != nil {
 				return err
 			}
 		}

@@ -99,6 +99,9 @@ func (s *scanner) other(name []byte, r *record) bool {
 	if at.line = s.lines; at.stated() {
 		return s.value(at, r)
 	}
+	if codeShapes[at.name] != "" {
+		return s.code(at.name, &r.code)
+	}
 	r.unknown = append(r.unknown, at.name)
 	return s.skip(s.lexicon.limits.depth - 1)
 }

@@ -41,6 +41,7 @@ type Table struct {
 	ids        texts
 	executions lists
 	inputs     *Column
+	code       codeStore
 	columns    []*Column
 	after      []Arrow
 	warnings   []Warning

@@ -24,6 +24,9 @@ func (b *Builder) warnOfMess() {
 			if near, ok := suggest.Nearest(key, lineKeys); ok && near != key {
 				hint = fmt.Sprintf("; for %s, did you mean %q?", quote(key), near)
 			}
+			if shape := codeShapes[key]; shape != "" && len(b.events.rowOf) == 0 {
+				hint = fmt.Sprintf("; write %s like %s", quote(key), shape)
+			}
 		}
 		b.Warn("unknown-keys", "ignored the keys "+suggest.List(keys)+hint)
 	}

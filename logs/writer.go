@@ -69,6 +69,7 @@ func (c *Case) encode() ([]byte, error) {
 	if c.Count > 1 {
 		e.write(jsontext.String("count"), jsontext.Int(c.Count))
 	}
+	c.encodeCode(e)
 	e.write(jsontext.EndObject)
 	return line.Bytes(), e.err
 }
@@ -114,6 +115,16 @@ func (e *encoder) value(v Value) {
 	}
 }
 
+func (e *encoder) text(s string) { e.write(jsontext.String(s)) }
+
+func (e *encoder) numbers(items []int) {
+	e.write(jsontext.BeginArray)
+	for _, item := range items {
+		e.write(jsontext.Int(int64(item)))
+	}
+	e.write(jsontext.EndArray)
+}
+
 func (e *encoder) list(items []string) {
 	e.write(jsontext.BeginArray)
 	for _, item := range items {
@@ -122,7 +133,7 @@ func (e *encoder) list(items []string) {
 	e.write(jsontext.EndArray)
 }
 
-func encodeObject[V Value | string | []string](e *encoder, key string, members map[string]V, encode func(V)) {
+func encodeObject[V Value | string | []string | []int](e *encoder, key string, members map[string]V, encode func(V)) {
 	e.write(jsontext.String(key), jsontext.BeginObject)
 	for _, name := range sortedKeys(members) {
 		e.write(jsontext.String(name))
