@@ -11,7 +11,9 @@ import (
 
 // codeStore holds what the cases say about code: the keys `covered`, `stack` and `message`.
 type codeStore struct {
-	units dictionary
+	// measured is set once a case has the key `covered`, even an empty one.
+	measured bool
+	units    dictionary
 	// sorted lists the units by name, and place maps a unit's code to its index there.
 	sorted []string
 	place  []int
@@ -22,6 +24,9 @@ type codeStore struct {
 	messages  dictionary
 	messageOf packed // row → 1 + index in messages.names
 }
+
+// HasCoverage reports whether any case says what code it covered, even if that is none.
+func (t *Table) HasCoverage() bool { return t.code.measured || len(t.code.sorted) > 0 }
 
 // Units returns the sorted names of the units of code that any case covered.
 func (t *Table) Units() []string { return t.code.sorted }
@@ -118,6 +123,7 @@ func (b *Builder) storeCode(row int, r *record) error {
 		return nil
 	}
 	s := &b.table.code
+	s.measured = s.measured || slices.Contains(r.code.keys, "covered")
 	if len(r.code.message) > 0 {
 		s.messageOf.set(row, 1+s.messages.intern(r.code.message))
 	}

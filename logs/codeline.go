@@ -81,7 +81,7 @@ func (c *Case) fillCode(r *codeRecord, l *lexicon) error {
 		r.lines = append(r.lines, lines...)
 		r.visit(u)
 	}
-	if len(c.Covered) > 0 {
+	if c.Covered != nil {
 		r.keys = append(r.keys, "covered")
 	}
 	if len(r.stack) == 0 {
@@ -102,6 +102,7 @@ func (l *lexicon) decodeCode(n *node, r *codeRecord) bool {
 	case codeShapes[n.key] == "":
 		return false
 	case n.kind == 'n':
+		return true
 	case n.key == "message" && n.kind == '"':
 		r.message = []byte(n.text)
 	case n.key == "stack" && isTextList(n):
@@ -151,10 +152,11 @@ func (l *lexicon) decodeCovered(n *node, r *codeRecord) bool {
 
 // code scans the usual forms of a key about code.
 func (s *scanner) code(key string, r *codeRecord) (ok bool) {
+	if s.peek() == 'n' {
+		return s.literal("null")
+	}
 	r.keys = append(r.keys, key)
 	switch {
-	case s.peek() == 'n':
-		return s.literal("null")
 	case key == "message":
 		r.message, ok = s.str()
 		return ok
@@ -201,7 +203,7 @@ func (s *scanner) lineNumbers(r *codeRecord) bool {
 }
 
 func (c *Case) encodeCode(e *encoder) {
-	if len(c.Covered) > 0 {
+	if c.Covered != nil {
 		encodeObject(e, "covered", c.Covered, e.numbers)
 	}
 	if len(c.Stack) > 0 {

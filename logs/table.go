@@ -132,8 +132,8 @@ func (t *Table) Verdicts() string { return t.verdicts }
 // "held" or "violated" and means just that. Then [Table.Verdicts] tells nothing new.
 func (t *Table) LiteralVerdicts() bool { return t.literal }
 
-// Ready returns nil if the table has both verdicts and components, as a
-// root-cause analysis needs. Otherwise its error says how to supply them.
+// Ready returns nil if the table has verdicts, and components or covered code,
+// as a root-cause analysis needs. Otherwise its error says how to supply them.
 func (t *Table) Ready() error {
 	if len(t.Names(Invariant)) == 0 {
 		if likely := likelyVerdicts(t.columns); len(likely) > 0 {
@@ -149,7 +149,7 @@ func (t *Table) Ready() error {
 		return fmt.Errorf("%s: no case has a verdict on %s, only skips, errors or nothing%s",
 			t.source, suggest.List(t.Names(Invariant)), cmp.Or(why, "; if errors are violations, use --violated error"))
 	}
-	if len(t.Names(Component)) == 0 {
+	if len(t.Names(Component)) == 0 && !t.HasCoverage() {
 		return fmt.Errorf(`%s: verdicts but no components, so nothing to blame; log what ran in each case, as "components":{"NAME":"ok"} in JSON, or as components.NAME in a column or a JUnit property`, t.source)
 	}
 	return nil

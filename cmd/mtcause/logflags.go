@@ -24,6 +24,7 @@ func (f *logFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Invariants, "invariant", nil, "the `column` that holds verdicts (repeatable; * and ? match)")
 	flags.StringArrayVar(&f.Factors, "factor", nil, "a `column` that describes the input, and is never blamed (repeatable)")
 	flags.StringArrayVar(&f.Components, "component", nil, "a `column` to keep as a component, whatever it looks like (repeatable)")
+	flags.StringArrayVar(&f.Covered, "covered", nil, "a `column` that says whether a unit of code ran (repeatable)")
 	flags.StringArrayVar(&f.Ignore, "ignore", nil, "a `column` to leave out (repeatable)")
 	flags.StringArrayVar(&f.Violated, "violated", nil, "a `verdict` that means violated (repeatable)")
 	flags.StringArrayVar(&f.Held, "held", nil, "a `verdict` that means held (repeatable)")

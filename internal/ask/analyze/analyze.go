@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/mtcause/mtcause/internal/ask/check"
+	"github.com/mtcause/mtcause/internal/ask/locations"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
@@ -22,6 +23,7 @@ type Result struct {
 	Warnings warning.List `json:"warnings"`
 	// Composite is nil unless the config has parts.
 	Composite *derive.Composite `json:"composite"`
+	locations.Answer
 	// Table is the log that was analysed.
 	Table *logs.Table `json:"-"`
 }
@@ -43,6 +45,11 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 			res.Warnings = append(res.Warnings, w)
 		}
 	}
+	var aboutCode warning.List
+	if res.Answer, aboutCode, err = locations.Find(ctx, log.Table, nil); err != nil {
+		return nil, err
+	}
+	res.Warnings = append(res.Warnings, aboutCode...)
 	for _, w := range analysis.Warnings {
 		own := warning.Warning{Code: w.Code, Message: w.Message}
 		own.Invariant, own.Subjects = analysis.Subjects(w)

@@ -23,6 +23,7 @@ type file struct {
 	Factor        []string `yaml:"factor"`
 	Component     []string `yaml:"component"`
 	Ignore        []string `yaml:"ignore"`
+	Covered       []string `yaml:"covered"`
 	Violated      []string `yaml:"violated"`
 	Held          []string `yaml:"held"`
 	Decimal       string   `yaml:"decimal"`
@@ -115,6 +116,7 @@ func (f *file) flags(at yamlfile.Place, dir string) (flags []Flag) {
 	add("factor", "", f.Factor...)
 	add("component", "", f.Component...)
 	add("ignore", "", f.Ignore...)
+	add("covered", "", f.Covered...)
 	add("violated", "", f.Violated...)
 	add("held", "", f.Held...)
 	add("decimal", "", f.Decimal)

@@ -30,6 +30,8 @@ func (p *Page) WriteMarkdown(w io.Writer) error {
 			b.WriteString("> **Warning:** " + text + "\n")
 		case table:
 			markdownTable(&b, blk.table)
+		case places:
+			markdownPlaces(&b, blk.places)
 		}
 	}
 	_, err := io.WriteString(w, b.String())
@@ -38,10 +40,11 @@ func (p *Page) WriteMarkdown(w io.Writer) error {
 
 func markdownTable(b *strings.Builder, t Table) {
 	row := func(cells []string) {
-		for _, cell := range cells {
-			b.WriteString("| " + strings.ReplaceAll(literal(cell), "|", `\|`) + " ")
+		written := make([]string, len(cells))
+		for i, cell := range cells {
+			written[i] = literal(cell)
 		}
-		b.WriteString("|\n")
+		markdownRow(b, written)
 	}
 	var titles []string
 	rule := "|"
@@ -58,6 +61,14 @@ func markdownTable(b *strings.Builder, t Table) {
 	for _, cells := range t.Rows {
 		row(cells)
 	}
+}
+
+// markdownRow writes cells that are Markdown already.
+func markdownRow(b *strings.Builder, cells []string) {
+	for _, cell := range cells {
+		b.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+	}
+	b.WriteString("|\n")
 }
 
 // active matches a word that could be markup, or that GitHub would turn into a

@@ -25,12 +25,14 @@ const (
 	warning
 	line
 	table
+	places
 )
 
 type block struct {
-	kind  kind
-	text  string
-	table Table
+	kind   kind
+	text   string
+	table  Table
+	places []Place
 }
 
 // Table holds rows with one cell for each column.

@@ -68,6 +68,8 @@ func (p *Page) WriteText(w io.Writer, t Terminal) error {
 			b.WriteString(blk.text + "\n")
 		case table:
 			t.table(&b, blk.table)
+		case places:
+			t.places(&b, blk.places)
 		}
 	}
 	_, err := io.WriteString(w, b.String())
@@ -77,12 +79,12 @@ func (p *Page) WriteText(w io.Writer, t Terminal) error {
 // apart reports whether an empty line stands between two blocks.
 func apart(before, after kind) bool {
 	switch after {
-	case heading, table:
+	case heading, table, places:
 		return true
 	case note, warning:
 		return before != after
 	}
-	return before == table || before == note || before == warning
+	return before == table || before == places || before == note || before == warning
 }
 
 func (t Terminal) paint(s, code string) string {

@@ -17,8 +17,12 @@ var csvHeader = []string{
 	"raw_difference", "adjusted_difference", "adjustment_set", "degree_influence",
 }
 
-// WriteCSV writes one row for each invariant and component.
+// WriteCSV writes one row for each invariant and component or, for a log with
+// coverage, for each location.
 func (r Report) WriteCSV(w io.Writer) error {
+	if r.Result.Code != nil {
+		return writeLocationsCSV(w, r.Result.Locations)
+	}
 	out := csv.NewWriter(w)
 	if err := out.Write(csvHeader); err != nil {
 		return err

@@ -35,6 +35,8 @@ type webPage struct {
 	Report
 	Answer     answer
 	Summary    string
+	Places     []page.Place
+	MorePlaces int
 	Overall    []overallRow
 	MoreRanked int
 	Panels     []panel
@@ -52,6 +54,8 @@ type webPage struct {
 	// ScriptHash lets the page's content security policy allow this script and no other.
 	ScriptHash string
 
+	// chances has an entry for each of Places.
+	chances []float64
 	// anchors holds the id of the card of each component that the page links.
 	anchors map[string]string
 }
@@ -66,7 +70,12 @@ func (r Report) WriteHTML(w io.Writer) error {
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 		anchors:    map[string]string{},
 	}
-	p.Warnings, p.MoreWarned = first(variedFirst(r.Result.Warnings), long.warnings)
+	warnings := r.Result.Warnings
+	if r.Result.Code != nil {
+		violated, warnings = withSuspects(r.Result), codeWarnings(r.Result)
+		p.showCode()
+	}
+	p.Warnings, p.MoreWarned = first(variedFirst(warnings), long.warnings)
 	detailed, _ := first(violated, long.detailed)
 	for i, inv := range detailed {
 		id := "invariant-" + strconv.Itoa(i)
@@ -87,6 +96,17 @@ func (r Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 	return t.Execute(w, p)
+}
+
+// showCode lists the locations, in place of what is said of every invariant.
+func (p *webPage) showCode() {
+	shown, more := shortList(p.Result.Locations, long)
+	p.Places, p.MorePlaces = placesOf(shown), more
+	p.Summary = wording.Counted(p.Result.Cases, "case") + " · " + wording.Counted(len(p.Result.Locations), "location")
+	p.Unviolated = nil
+	for _, l := range shown {
+		p.chances = append(p.chances, l.Chance)
+	}
 }
 
 func (p *webPage) drawGraph() error {
@@ -121,6 +141,8 @@ func (p *webPage) functions() template.FuncMap {
 		"numeric":    func(c page.Column) bool { return c.Style == page.Numbers },
 		"list":       func(items []string) string { return wording.Line(strings.Join(items, ", ")) },
 
+		"chancesAssume":    func() string { return chancesAssume },
+		"chanceOf":         func(i int) float64 { return 100 * p.chances[i] },
 		"compositeHeading": compositeHeading,
 		"compositeTable":   compositeTable,
 	}

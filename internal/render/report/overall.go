@@ -13,6 +13,9 @@ import (
 
 // overallAnswer is the answer over all invariants.
 func overallAnswer(res *analyze.Result) answer {
+	if res.Code != nil {
+		return codeAnswer(res.Answer)
+	}
 	violated := res.Violated()
 	switch len(violated) {
 	case 0:

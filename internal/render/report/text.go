@@ -19,6 +19,9 @@ func (r Report) Page() *page.Page {
 	if r.All {
 		lim = unlimited
 	}
+	if r.Result.Code != nil {
+		return r.codePage(lim)
+	}
 	p := &page.Page{}
 	violated := r.Result.Violated()
 	// With one violated invariant, its own section gives the answer.

@@ -1,0 +1,237 @@
+package locate
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+)
+
+const (
+	// A faulty line fails a test that runs it with a chance drawn from
+	// Beta(priorFails, priorPasses): most faults show in few of their tests.
+	priorFails  = 0.5
+	priorPasses = 1
+	// unrelated is the score of a failure that no covered line causes.
+	unrelated = 1e-4
+
+	// beamWidth is the number of states that the search keeps. To compare them, it
+	// guesses that each failure left will cost a factor of costOfFailure.
+	beamWidth     = 64
+	costOfFailure = 0.05
+)
+
+// A cause is the failures that one fault is to explain.
+type cause struct {
+	failures set
+	count    float64
+}
+
+func (s *spectrum) cause(failures set) cause {
+	c := cause{failures: failures}
+	for f := range failures.all() {
+		c.count += s.failures[f].count
+	}
+	return c
+}
+
+// logScore is the logarithm of the prior times the likelihood of a fault in a block,
+// as the cause of the failures K:
+//
+//	n/N · B(½ + √|K|, 1 + passes)/B(½, 1) · the geometric mean of its hints
+//
+// where the block has n of all N lines. The root is there since the failures of
+// one fault are much alike.
+func (s *spectrum) logScore(b *block, c cause) float64 {
+	hints := 0.0
+	for _, h := range s.units[b.unit].hints {
+		if c.failures.has(h.failure) {
+			hints += h.weight * s.failures[h.failure].count
+		}
+	}
+	prior := math.Log(float64(len(b.lines)) / float64(s.lines))
+	likelihood := mathext.Lbeta(priorFails+math.Sqrt(c.count), priorPasses+b.passes) - logPriorBeta
+	return prior + likelihood + hints/c.count
+}
+
+var logPriorBeta = mathext.Lbeta(priorFails, priorPasses)
+
+// A state stands for all the sets of faults that leave the same failures unexplained.
+type state struct {
+	left set
+	// mass is the logarithm of the sum, over those sets, of the product of their scores.
+	mass float64
+	// arrivals holds the ways in which the state was reached.
+	arrivals []arrival
+	// chance is the probability that the true explanation passes through the state.
+	chance float64
+	// blamed holds, for each unit, the part of the mass in which it has a fault.
+	blamed []float64
+}
+
+// An arrival explains some failures of an earlier state by a fault in one of some
+// blocks. With no blocks, its failure is unrelated, or the state is only carried over.
+type arrival struct {
+	from   *state
+	blocks []*block
+	// mass is the logarithm of what it adds to its state.
+	mass float64
+}
+
+// posterior holds the chance of a fault in each unit and block.
+type posterior struct {
+	units  []float64
+	blocks map[*block]float64
+}
+
+// explain sums over the sets of faults that explain every failure. It takes the
+// failures in order, and blames each that is left on a block that it ran, which
+// then explains all that are left and ran it. It is exact if no step has more than
+// width states. A step takes time in width × the blocks that its failure ran.
+func (s *spectrum) explain(ctx context.Context, width int) (posterior, error) {
+	everything := make([]int32, len(s.failures))
+	for f := range everything {
+		everything[f] = int32(f)
+	}
+	groups := s.groups()
+	steps := [][]*state{{{left: setOf(everything, len(s.failures))}}}
+	for f := range s.failures {
+		if err := ctx.Err(); err != nil {
+			return posterior{}, err
+		}
+		steps = append(steps, s.best(s.step(steps[f], f, groups), width))
+	}
+	return s.blame(steps), nil
+}
+
+// groups puts together the blocks that the same failures ran, since they lead to the same state.
+func (s *spectrum) groups() [][]*block {
+	var groups [][]*block
+	index := map[set]int{}
+	for _, u := range s.units {
+		for _, b := range u.blocks {
+			if _, known := index[b.failures]; !known {
+				index[b.failures] = len(groups)
+				groups = append(groups, nil)
+			}
+			groups[index[b.failures]] = append(groups[index[b.failures]], b)
+		}
+	}
+	return groups
+}
+
+// step returns the states in which the failure f is explained too.
+func (s *spectrum) step(states []*state, f int, groups [][]*block) []*state {
+	var next []*state
+	byLeft := map[set]*state{}
+	reach := func(left set, a arrival) {
+		to := byLeft[left]
+		if to == nil {
+			to = &state{left: left, mass: math.Inf(-1)}
+			byLeft[left] = to
+			next = append(next, to)
+		}
+		to.mass = floats.LogSumExp([]float64{to.mass, a.mass})
+		to.arrivals = append(to.arrivals, a)
+	}
+	var scores []float64
+	for _, from := range states {
+		if !from.left.has(f) {
+			reach(from.left, arrival{from: from, mass: from.mass})
+			continue
+		}
+		_, others := from.left.split(setOf([]int32{int32(f)}, len(s.failures)))
+		reach(others, arrival{from: from, mass: from.mass + math.Log(unrelated)})
+		for _, blocks := range groups {
+			if blocks[0].failures.has(f) {
+				explained, left := from.left.split(blocks[0].failures)
+				scores = s.logScores(scores[:0], blocks, explained)
+				reach(left, arrival{from, blocks, from.mass + floats.LogSumExp(scores)})
+			}
+		}
+	}
+	return next
+}
+
+func (s *spectrum) logScores(scores []float64, blocks []*block, explained set) []float64 {
+	c := s.cause(explained)
+	for _, b := range blocks {
+		scores = append(scores, s.logScore(b, c))
+	}
+	return scores
+}
+
+// best keeps the states that promise the most mass in the end.
+func (s *spectrum) best(states []*state, width int) []*state {
+	if len(states) <= width {
+		return states
+	}
+	promise := make(map[*state]float64, len(states))
+	for _, st := range states {
+		promise[st] = rounded(st.mass + float64(st.left.size())*math.Log(costOfFailure))
+	}
+	slices.SortFunc(states, func(a, b *state) int {
+		return cmp.Or(cmp.Compare(promise[b], promise[a]), cmp.Compare(a.left, b.left))
+	})
+	return slices.Clone(states[:width])
+}
+
+// blame turns the steps of the search into chances. The last step has one state.
+func (s *spectrum) blame(steps [][]*state) posterior {
+	end := steps[len(steps)-1][0]
+	end.chance = 1
+	for _, states := range slices.Backward(steps) {
+		for _, st := range states {
+			for _, a := range st.arrivals {
+				a.from.chance += st.chance * math.Exp(a.mass-st.mass)
+			}
+		}
+	}
+
+	blocks := map[*block]float64{}
+	steps[0][0].blamed = make([]float64, len(s.units))
+	for i, states := range steps[1:] {
+		for _, st := range states {
+			if st.chance > 0 {
+				s.blameState(st, blocks)
+			}
+		}
+		for _, st := range steps[i] {
+			st.blamed = nil
+		}
+	}
+	return posterior{end.blamed, blocks}
+}
+
+// blameState fills in st.blamed, and adds to the chances of the blocks that lead to it.
+func (s *spectrum) blameState(st *state, blocks map[*block]float64) {
+	if len(st.arrivals) == 1 && st.arrivals[0].blocks == nil {
+		st.blamed = st.arrivals[0].from.blamed
+		return
+	}
+	st.blamed = make([]float64, len(s.units))
+	inherited := 0.0
+	for i, a := range st.arrivals {
+		if a.from.chance == 0 {
+			continue
+		}
+		if a.blocks != nil {
+			explained, _ := a.from.left.split(a.blocks[0].failures)
+			for j, score := range s.logScores(nil, a.blocks, explained) {
+				b, part := a.blocks[j], math.Exp(a.from.mass+score-st.mass)
+				blocks[b] += st.chance * part
+				// A unit with two faults is blamed once.
+				st.blamed[b.unit] += part * (1 - a.from.blamed[b.unit])
+			}
+		}
+		// The arrivals from one state are neighbours, and pass on its blame together.
+		inherited += math.Exp(a.mass - st.mass)
+		if i+1 == len(st.arrivals) || st.arrivals[i+1].from != a.from {
+			floats.AddScaled(st.blamed, inherited, a.from.blamed)
+			inherited = 0
+		}
+	}
+}
