@@ -82,11 +82,6 @@ func (y *Verdicts) Weighted(weights []float64) *Verdicts {
 	return y.frame.NewVerdicts(y.Invariant, weigh(y.Violated), weigh(y.Held))
 }
 
-// Rows returns the rows that hold a verdict.
-func (y *Verdicts) Rows() []int32 {
-	return slices.DeleteFunc(slices.Clone(y.frame.Rows), func(row int32) bool { return y.Cases(row) == 0 })
-}
-
 // Rate returns the observed violation rate.
 func (y *Verdicts) Rate() float64 { return y.Violations / max(y.Checked, 1) }
 

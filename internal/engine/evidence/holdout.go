@@ -73,7 +73,7 @@ func (c *checker) holdout(ctx context.Context) (h holdout) {
 	model := c.fit.Model
 	searched := y.Checked < searchAgainBelow
 	if searched {
-		model = c.Mechanism.Afresh(ctx, train).Fit.Model
+		model = c.Mechanism.Afresh(ctx, train)
 	}
 	cells := model.Group(c.Frame.Data, c.fit.Rows)
 	if !searched {

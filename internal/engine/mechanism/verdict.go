@@ -46,9 +46,9 @@ func FitVerdict(
 	ctx context.Context, frame *cases.Frame, adjustments *structure.Adjustments, verdicts *cases.Verdicts, allowed []bool,
 ) *Verdict {
 	m := &Verdict{frame: frame, adjustments: adjustments, Allowed: allowed}
-	m.fit(ctx, verdicts.Units, nil)
+	m.fit(ctx, verdicts.Units)
 	if weights := repeatWeights(frame, verdicts.Units, m.Fit); weights != nil {
-		m.fit(ctx, verdicts.Units.Weighted(weights), nil)
+		m.fit(ctx, verdicts.Units.Weighted(weights))
 	}
 	return m
 }
@@ -56,27 +56,35 @@ func FitVerdict(
 // Like fits other verdicts on the same variables, starting from m's conditions.
 func (m *Verdict) Like(ctx context.Context, evidence *cases.Verdicts) *Verdict {
 	other := *m
-	other.fit(ctx, evidence, &m.sharp.Model)
+	other.Evidence = evidence
+	other.sharp = noisyor.Refit(ctx, m.problem(evidence), m.sharp.Model)
+	other.sharp.Improve()
+	other.Fit = m.smooth(other.sharp)
 	return &other
 }
 
-// Afresh is Like without that start, so that nothing of m's own verdicts reaches it.
-func (m *Verdict) Afresh(ctx context.Context, evidence *cases.Verdicts) *Verdict {
-	other := *m
-	other.fit(ctx, evidence, nil)
-	return &other
-}
-
-func (m *Verdict) fit(ctx context.Context, evidence *cases.Verdicts, start *noisyor.Model) {
-	m.Evidence = evidence
-	p := noisyor.Problem{Data: m.frame.Data, Events: evidence.Violated, Quiet: evidence.Held, Allowed: m.Allowed}
-	if start == nil {
-		m.sharp = noisyor.Search(ctx, p)
-	} else {
-		m.sharp = noisyor.Refit(ctx, p, *start)
-		m.sharp.Improve()
+// Afresh searches other verdicts from nothing, for a model of m's form.
+func (m *Verdict) Afresh(ctx context.Context, evidence *cases.Verdicts) noisyor.Model {
+	fit := noisyor.Search(ctx, m.problem(evidence))
+	if m.Fit.Leak != nil {
+		fit = m.smooth(fit)
 	}
+	return fit.Model
+}
 
+func (m *Verdict) fit(ctx context.Context, evidence *cases.Verdicts) {
+	m.Evidence = evidence
+	m.sharp = noisyor.Search(ctx, m.problem(evidence))
+	m.Fit = m.smooth(m.sharp)
+}
+
+func (m *Verdict) problem(evidence *cases.Verdicts) noisyor.Problem {
+	return noisyor.Problem{Data: m.frame.Data, Events: evidence.Violated, Quiet: evidence.Held, Allowed: m.Allowed}
+}
+
+// smooth offers a fit a logistic leak on the allowed factors, and on those that adjust
+// for its components, which may be no causes themselves.
+func (m *Verdict) smooth(fit *noisyor.Fit) *noisyor.Fit {
 	confounders := func(v int) []int {
 		if m.frame.Vars[v].Factor {
 			return nil
@@ -84,11 +92,11 @@ func (m *Verdict) fit(ctx context.Context, evidence *cases.Verdicts, start *nois
 		return slices.DeleteFunc(slices.Clone(m.adjustments.Of(v).Set), func(u int) bool { return !m.frame.Vars[u].Factor })
 	}
 	factors := m.Factors()
-	for _, v := range coded.Variables(m.sharp.Conditions) {
+	for _, v := range coded.Variables(fit.Conditions) {
 		factors = append(factors, confounders(v)...)
 	}
 	slices.Sort(factors)
-	m.Fit = m.sharp.Smooth(slices.Compact(factors), func(v int) bool { return len(confounders(v)) > 0 })
+	return fit.Smooth(slices.Compact(factors), func(v int) bool { return len(confounders(v)) > 0 })
 }
 
 // Factors returns the factors that vary, and may cause the violations.

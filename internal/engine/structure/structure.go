@@ -22,6 +22,7 @@ type Graph struct {
 	frame             *cases.Frame
 	parents, children [][]int // among components
 	factors           []func() []int
+	allFactors        []int
 	mixes             func() mixes
 	// undeclared holds the adjustments for any invariant that the user's graph does not name.
 	undeclared func() *Adjustments
@@ -33,6 +34,9 @@ func New(frame *cases.Frame, order *Order) *Graph {
 	g.mixes = sync.OnceValue(g.countMixes)
 	g.undeclared = sync.OnceValue(func() *Adjustments { return g.newAdjustments(anyVerdict) })
 	for v := range frame.Vars {
+		if frame.Vars[v].Factor {
+			g.allFactors = append(g.allFactors, v)
+		}
 		g.factors = append(g.factors, sync.OnceValue(func() []int { return g.tiedFactors(v) }))
 	}
 	g.inferOrder()

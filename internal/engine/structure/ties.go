@@ -33,8 +33,8 @@ func (g *Graph) Factors(v int) []int { return g.factors[v]() }
 func (g *Graph) tiedFactors(v int) []int {
 	f := g.frame
 	var ties []tie
-	for u := range f.Vars {
-		if f.Vars[u].Factor && f.Vars[u].CausesOf == "" && g.MayCause(u, f.Vars[v].Name()) && g.Tied(u, v) {
+	for _, u := range g.allFactors {
+		if f.Vars[u].CausesOf == "" && g.MayCause(u, f.Vars[v].Name()) && g.Tied(u, v) {
 			ties = append(ties, tie{u, f.Cross(u).Test(v)})
 		}
 	}
