@@ -20,15 +20,18 @@ func (b *Bernoullis) Add(group int, cases, weight, chance float64) {
 // Z returns the z-score whose normal tail is about the chance of a sum as far out as u, on
 // u's side. Unlike u over its deviation, it holds where events are few.
 //
-// It is the saddlepoint approximation √(2(t·u − K(t))), with K the cumulant generating
-// function and K′(t) = u. As in Yates's correction, u first loses half a case.
+// It is the saddlepoint approximation, the root of twice LogRatio. As in Yates's
+// correction, u first loses half a case.
 func (b *Bernoullis) Z(u float64) float64 {
+	return math.Sqrt(2 * b.LogRatio(math.Copysign(max(math.Abs(u)-0.5, 0), u)))
+}
+
+// LogRatio returns the log-likelihood that outcomes with the sum u gain if each case's
+// log-odds may shift by t·a. It is the maximum of the concave t·u − K(t), with K the cumulant
+// generating function, found by Newton's method within a bracket.
+func (b *Bernoullis) LogRatio(u float64) float64 {
 	side := math.Copysign(1, u)
-	u = math.Abs(u) - 0.5
-	if u <= 0 {
-		return 0
-	}
-	// The maximum of the concave t·u − K(t), by Newton's method within a bracket.
+	u = math.Abs(u)
 	const steepest = 50 // a shift in log-odds that makes any outcome certain
 	low, high := 0.0, float64(steepest)
 	best := 0.0
@@ -36,7 +39,7 @@ func (b *Bernoullis) Z(u float64) float64 {
 		value, slope, curve := b.cumulants(side * t)
 		best = max(best, t*u-value)
 		miss := u - side*slope
-		if miss*miss < 1e-8*curve {
+		if miss*miss <= 1e-8*curve {
 			break
 		}
 		if miss > 0 {
@@ -44,11 +47,12 @@ func (b *Bernoullis) Z(u float64) float64 {
 		} else {
 			high = t
 		}
-		if t += miss / curve; !(t > low && t < high) {
+		t += miss / curve
+		if !(t > low && t < high) {
 			t = (low + high) / 2
 		}
 	}
-	return math.Sqrt(2 * best)
+	return best
 }
 
 // cumulants returns K(t) = Σ ln(1 − p + p·exp(t·a)) − t·a·p and its first two derivatives.

@@ -11,13 +11,12 @@ import (
 const decisive = 20
 
 // shareWithLookAlikes splits a player's influence with the components that the log cannot
-// tell from it. The test held them equal, so its likelihood ratio exp(z²/2) gives the odds.
+// tell from it. The test held them equal, so its likelihood ratio gives the odds.
 // A group of twins has the odds of all its members.
 func (a *assessment) shareWithLookAlikes(f *Finding) {
 	vars := a.Frame.Vars
-	z := a.Tests[f.Var].Z
-	against := math.Exp(-z * z / 2)
-	if !f.doubts.any(lookAlike) || against*decisive < 1 {
+	test := a.Tests[f.Var]
+	if !f.doubts.any(lookAlike) || test.Z*test.Z/2 > math.Log(decisive) {
 		return
 	}
 	// The strata that bound the others hold f equal, which says nothing if they stand for it.
@@ -41,7 +40,7 @@ func (a *assessment) shareWithLookAlikes(f *Finding) {
 		case vars[u].Choice() || !other.Varied:
 		case other.Influence == 0:
 			group = append(group, other)
-			odds = append(odds, against*float64(len(vars[u].Members)))
+			odds = append(odds, math.Exp(-test.LogRatio)*float64(len(vars[u].Members)))
 		default:
 			// Each has a part already, and either may be the whole cause.
 			link(f, other)

@@ -24,6 +24,8 @@ import (
 type Test struct {
 	// Z is the z-score of U, in the direction that the model expects.
 	Z float64
+	// LogRatio is the log-likelihood ratio of an effect against none.
+	LogRatio float64
 	// Tries is the number of tests like it that the search for conditions had to choose from.
 	Tries float64
 	// Low and High bound the effect at 95%, as a multiple of the model's.
@@ -100,7 +102,7 @@ func (t *tester) test(v int, with []int) Test {
 			found = e
 		}
 	}
-	test := Test{Z: found.z, Tries: max(best.tries, 1), Low: 1, High: 1}
+	test := Test{Z: found.z, LogRatio: found.logRatio, Tries: max(best.tries, 1), Low: 1, High: 1}
 	test.widen(found, found.predicted)
 	// Two standard errors are the usual bar for "shows".
 	const shows = 2
@@ -273,8 +275,8 @@ func (t *tester) riskWithout(vars []int) additive.Feature {
 
 // An effect is the difference that a literal makes to the chance of a violation.
 type effect struct {
-	// z is |U| on the normal scale.
-	z float64
+	// z is |U| on the normal scale, and logRatio the log-likelihood ratio for the effect.
+	z, logRatio float64
 	// difference is U / Σ(A − e)², and predicted is what it would be if the model were right.
 	difference, stdErr, predicted float64
 }
@@ -321,5 +323,8 @@ func (t *tester) measure(c contrast, held []additive.Feature, y *cases.Verdicts)
 	if weight == 0 {
 		return effect{}
 	}
-	return effect{z: score.Z(u), difference: u / weight, stdErr: math.Sqrt(variance) / weight, predicted: predicted / weight}
+	return effect{
+		z: score.Z(u), logRatio: score.LogRatio(u),
+		difference: u / weight, stdErr: math.Sqrt(variance) / weight, predicted: predicted / weight,
+	}
 }

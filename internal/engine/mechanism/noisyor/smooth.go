@@ -10,8 +10,13 @@ import (
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 )
 
-// maxRescans bounds the rounds in which a leak brings further components to light.
-const maxRescans = 3
+const (
+	// maxRescans bounds the rounds in which a leak brings further components to light.
+	maxRescans = 3
+	// usualWeight is the scale of a weight in log-odds, as in the default prior of Gelman,
+	// Jakulin, Pittau and Su (2008).
+	usualWeight = 2.5
+)
 
 // Smooth returns the fit with a logistic leak, if that explains the events better, and
 // otherwise f, which is only read. The leak's index is made of the given factors. If some
@@ -143,6 +148,11 @@ func (s smoother) judge(f form) form {
 		f.unused[k] = f.Hazards[k] == 0
 	}
 	f.score -= f.leakCost + s.prior.penalty(used(f.Conditions, f.unused))
+
+	// With huge weights a leak imitates a conjunction, which says the same more plainly. Like
+	// a further literal, that must explain a material part of a long log.
+	weights := f.Leak.Weights[1:]
+	f.score -= floats.Dot(weights, weights) / (2 * usualWeight * usualWeight) * max(s.prior.floor, 1)
 	return f
 }
 
