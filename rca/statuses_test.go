@@ -46,7 +46,8 @@ func TestFamiliesOfAnotherForm(t *testing.T) {
 			}
 		}
 	}
-	if framed > 1 || missed > culprits/10 {
+	// At the promised 5%, more than two of these logs would be framed once in twenty times.
+	if framed > 2 || missed > culprits/10 {
 		t.Errorf("%d innocents are suspects, and %d of %d culprits are not", framed, missed, culprits)
 	}
 }

@@ -4,27 +4,19 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism/additive"
-	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
-	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
-// A component that entered no condition still gets an interval: it reaches up
-// to the largest influence that the likelihood does not reject, were the
-// component a cause on its own, or a further literal of a major condition.
+// A component that entered no condition still gets an interval: it reaches up to the
+// largest influence that the likelihood does not reject, were the component a cause.
 const (
-	// rejected is the drop in log-likelihood at the end of a 95% interval.
-	rejected = stats.Z95 * stats.Z95 / 2
-	// rejectedWithin is that of a one-sided interval. It serves for the less
-	// likely kind of cause, a further literal.
-	rejectedWithin = 1.644854 * 1.644854 / 2
-	// The most strata of risk, for all rows and within one condition.
-	maxStrata, maxInnerStrata = 24, 6
+	maxStrata = 24
 	// maxContrasts bounds the states of one component that are tried as baseline.
 	maxContrasts = 8
 )
@@ -33,78 +25,57 @@ const (
 // decides which verdicts are lost, the interval covers their worst readings.
 func (a *assessment) bound(ctx context.Context) {
 	y := a.Mechanism.Evidence
-	values := a.Model.Values
 	if y.Violations == 0 {
 		return
 	}
-	risks := a.risks()
-	all := func(int) bool { return true }
-	// A lone cause's Shapley value is between what it adds beside all the other
-	// causes and what it adds beside the background alone.
-	share := min(1, 0.5+0.5*(1-values.Background)/max(1-values.Rate, 1e-9))
-	a.raiseBounds(ctx, stratify(y, a.fit.Rows, risks, maxStrata), all, rejected, share)
+	direct := a.strata(y, nil)
+	var readings [][]*coded.Tally
 	if a.Verdicts.Lost != nil {
 		for _, reading := range y.Readings(a.Verdicts.Lost) {
-			a.raiseBounds(ctx, stratify(reading, a.Frame.Rows, risks, maxStrata), a.losesVerdicts, rejected, share)
+			readings = append(readings, a.strata(reading, nil))
 		}
 	}
-
-	// A further literal would share a condition equally with its other components.
-	for k, c := range a.fit.Conditions {
-		share := 1 / float64(1+len(a.Frame.Components(c)))
-		if k > 0 && share*a.fit.Cases(k)*noisyor.Chance(a.fit.Hazards[k]) >= repair.Trifle*y.Violations {
-			outside := func(v int) bool { return !c.Names(v) }
-			a.raiseBounds(ctx, stratify(y, a.fit.Met(k), risks, maxInnerStrata), outside, rejectedWithin, share)
-		}
-	}
-
-	// A known parent of the model's nodes acts through them, and strata of their
-	// risk would hide that.
+	// A known parent of the model's nodes acts through them, and their risk would hide that.
+	var nodes, parents []int
 	for _, n := range a.Model.Nodes {
-		for _, u := range a.Graph.Parents(n.Var) {
-			for option := range a.findings.ByVariable[u] {
-				if f := &a.findings.ByVariable[u][option]; f.Varied && a.Model.Node(u) == nil {
-					f.widen(a.totalBound(f, a.Graph.Factors(u)))
-				}
-			}
-		}
+		nodes = append(nodes, n.Var)
+		parents = append(parents, a.Graph.Parents(n.Var)...)
 	}
+	total := sync.OnceValue(func() []*coded.Tally { return a.strata(y, nodes) })
+
+	// A lone cause's Shapley value is between what it adds beside all the other
+	// causes and what it adds beside the background alone.
+	share := min(1, 0.5+0.5*(1-a.Model.Values.Background)/max(1-a.Model.Values.Rate, 1e-9))
+	all := slices.Collect(a.findings.All())
+	parallel.For(len(all), func(i int) {
+		f := all[i]
+		if !f.Varied || ctx.Err() != nil {
+			return
+		}
+		a.raise(f, direct, share)
+		if a.losesVerdicts(f.Var) {
+			a.raise(f, readings[0], share)
+			a.raise(f, readings[1], share)
+		}
+		if slices.Contains(parents, f.Var) && !slices.Contains(nodes, f.Var) {
+			a.raise(f, total(), 1)
+		}
+	})
 }
 
-// risks numbers the rows by their risk, as a smooth fit on the model's and on the factors
-// has it. Within a stratum of that risk a component's use goes with no cause of the
-// verdict (Hansen's prognostic score), even one that the model's form misses.
-func (a *assessment) risks() additive.Feature {
-	const levels = 256
-	y := a.Mechanism.Evidence
-	features := []additive.Feature{a.riskWithout(nil)}
+// strata counts some verdicts by their risk, as a smooth fit has it on the factors and on
+// the model's risk without some variables. Within a stratum, a component's use goes with
+// no cause of the verdict (Hansen's prognostic score), even one that the model's form misses.
+func (a *assessment) strata(y *cases.Verdicts, without []int) []*coded.Tally {
+	features := []additive.Feature{a.riskWithout(without)}
 	for _, v := range a.Mechanism.Factors() {
 		features = append(features, additive.Of(&a.Frame.Data.Vars[v]))
 	}
 	design := additive.NewDesign(features, a.Frame.Rows, a.Frame.Count)
 	fit := design.Fit(y.Violated, y.Held)
 	fit.Interact(len(features))
-	chances := make([]float64, design.Cells())
-	sizes := make([]float64, design.Cells())
-	for _, row := range a.Frame.Rows {
-		chances[design.Cell(row)] = fit.Chance(row)
-		sizes[design.Cell(row)]++
-	}
-	level, n := stats.Rank(chances, sizes, levels)
-	return additive.Feature{Level: func(row int32) int { return int(level[design.Cell(row)]) }, Levels: n}
-}
-
-// stratify groups rows by their risk, and counts the verdicts of each group.
-func stratify(y *cases.Verdicts, rows []int32, risks additive.Feature, most int) []*coded.Tally {
-	levels := make([]float64, risks.Levels)
-	sizes := make([]float64, risks.Levels)
-	for _, row := range rows {
-		level := risks.Level(row)
-		levels[level] = float64(level)
-		sizes[level]++
-	}
-	stratum, strata := stats.Rank(levels, sizes, most)
-	return tallyBy(y, rows, strata, func(row int32) int { return int(stratum[risks.Level(row)]) })
+	stratum, strata := fit.Strata(maxStrata)
+	return tallyBy(y, a.Frame.Rows, strata, func(row int32) int { return int(stratum[design.Cell(row)]) })
 }
 
 // tallyBy counts the verdicts of some rows in each of some groups.
@@ -156,32 +127,26 @@ func (a *assessment) contrasts(f *Finding) []coded.States {
 	return sets
 }
 
-// raiseBounds widens the interval of each chosen component to a share of the violations that
-// it could account for within some strata, before the log-likelihood falls by drop.
-func (a *assessment) raiseBounds(ctx context.Context, strata []*coded.Tally, chosen func(v int) bool, drop, share float64) {
-	checked := a.Mechanism.Evidence.Checked
-	parallel.For(len(a.Frame.Vars), func(v int) {
-		if a.Frame.Vars[v].Factor || !chosen(v) || ctx.Err() != nil {
-			return
+// raise widens a component's intervals to the violations that it could account for within
+// some strata. Its influence is a share of those.
+func (a *assessment) raise(f *Finding, strata []*coded.Tally, share float64) {
+	worth := a.decidedBy(f.Var).worth()
+	checked := worth * a.Mechanism.Evidence.Checked
+	tables := make([]table, len(strata))
+	for _, states := range a.contrasts(f) {
+		for i, stratum := range strata {
+			tables[i] = tableOf(stratum, coded.Literal{Var: f.Var, States: states}, worth)
 		}
-		scale := a.decidedBy(v).worth()
-		tables := make([]table, len(strata))
-		for option := range a.findings.ByVariable[v] {
-			f := &a.findings.ByVariable[v][option]
-			if !f.Varied {
-				continue
-			}
-			for _, states := range a.contrasts(f) {
-				for i, stratum := range strata {
-					tables[i] = tableOf(stratum, coded.Literal{Var: v, States: states}, scale)
-				}
-				likeliest, most := excess(tables, drop)
-				f.guess = max(f.guess, share*likeliest/scale/checked)
-				f.Interval[1] = max(f.Interval[1], min(share*most/scale/checked, a.highestRate()))
-				f.AloneInterval[1] = max(f.AloneInterval[1], min(most/scale/checked, a.highestRate()))
-			}
-		}
-	})
+		likeliest, most := excess(tables)
+		f.guess = max(f.guess, share*likeliest/checked)
+		f.Interval[1] = max(f.Interval[1], min(share*most/checked, a.highestRate()))
+		f.AloneInterval[1] = max(f.AloneInterval[1], min(most/checked, a.highestRate()))
+	}
+}
+
+// raiseToPlain is raise with nothing held equal, which bounds its effect by all paths.
+func (a *assessment) raiseToPlain(f *Finding) {
+	a.raise(f, []*coded.Tally{a.Mechanism.Evidence.Tally}, 1)
 }
 
 // highestRate is about the upper end of the violation rate's own interval, as that of a
@@ -189,28 +154,4 @@ func (a *assessment) raiseBounds(ctx context.Context, strata []*coded.Tally, cho
 func (a *assessment) highestRate() float64 {
 	y := a.Mechanism.Evidence
 	return min(a.Verdicts.Rate()+(stats.Z95*math.Sqrt(y.Violations+1)+2)/y.Checked, 1)
-}
-
-// totalBound bounds a component's effect by all paths, within the strata of some
-// factors.
-func (a *assessment) totalBound(f *Finding, factors []int) float64 {
-	y := a.Mechanism.Evidence
-	bound := 0.0
-	stratum, strata := a.Frame.Strata(factors)
-	for _, states := range a.contrasts(f) {
-		tables := make([]table, strata)
-		for _, row := range a.fit.Rows {
-			t := &tables[stratum[row]]
-			if states.Has(a.Frame.Code(f.Var, row)) {
-				t.eventsIn += y.Violated[row]
-				t.quietIn += y.Held[row]
-			} else {
-				t.eventsOut += y.Violated[row]
-				t.quietOut += y.Held[row]
-			}
-		}
-		_, most := excess(tables, rejected)
-		bound = max(bound, most/y.Checked)
-	}
-	return min(bound, a.highestRate())
 }

@@ -23,7 +23,7 @@ const (
 	unlogged
 	// unchecked: whether a case has a verdict depends on its state.
 	unchecked
-	// unordered: it goes together with the failures of a cause, in unknown order.
+	// unordered: failures tie it to a cause, in unknown order.
 	unordered
 	// hiddenCause: the user's graph leaves its effect unidentified.
 	hiddenCause
@@ -76,6 +76,9 @@ func (a *assessment) doubtsOf(f *Finding) doubts {
 			note(confounded, stands, u)
 		case !slices.Contains(a.Graph.Ancestors(v), u):
 			note(lookAlike, stands, u)
+			// Either may lie behind the other, if failures pass between them.
+			failures := a.harmsByFailing(u) || a.Frame.Vars[v].Fails() && a.Model.Literals(u) != nil
+			note(unordered, failures && a.Graph.TiedGivenCauses(u, v), u)
 		}
 	}
 	shared := a.decidedBy(v)
@@ -84,7 +87,6 @@ func (a *assessment) doubtsOf(f *Finding) doubts {
 
 	adjustment := a.Adjustments.Of(v)
 	note(hiddenCause, !adjustment.Identified && adjustment.FrontDoor == nil)
-	note(unordered, a.unordered[v] != nil, a.unordered[v]...)
 	sources := a.alwaysFailingBefore(v)
 	note(inherits, sources != nil && (f.Player < 0 || a.harmsByFailing(v)), sources...)
 	note(unrepaired, f.Player >= 0 && (a.Model.Forced(v) || a.Model.OutOfReach(f.Player) >= repair.Trifle*y.Violations))
@@ -109,23 +111,4 @@ func (a *assessment) harmsByFailing(v int) bool {
 	return slices.ContainsFunc(a.Model.Literals(v), func(states coded.States) bool {
 		return states.Has(variable.Failed.First()) && !states.Has(variable.Running.First())
 	})
-}
-
-// findUnordered returns, by component, the players whose failures it may lie behind, or
-// whose running its own failures may decide.
-func (a *assessment) findUnordered() map[int][]int {
-	players := map[int][]int{}
-	for _, p := range a.Model.Players {
-		if p.Option > 0 || a.findings.Of(p).Influence == 0 && !a.Frame.Vars[p.Var].Choice() {
-			continue
-		}
-		tied := a.Graph.TiedToRuns(p.Var)
-		if a.harmsByFailing(p.Var) {
-			tied = append(tied, a.Graph.TiedToFailures(p.Var)...)
-		}
-		for _, u := range tied {
-			players[u] = append(players[u], p.Var)
-		}
-	}
-	return players
 }

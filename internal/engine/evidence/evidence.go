@@ -11,7 +11,6 @@ import (
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/engine/cases"
-	"github.com/mtcause/mtcause/internal/engine/cases/coded"
 	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/internal/engine/repair/game"
@@ -114,7 +113,6 @@ type Finding struct {
 type assessment struct {
 	*tester
 	findings   *Findings
-	unordered  map[int][]int
 	exhaustive func() bool
 }
 
@@ -137,7 +135,6 @@ func Weigh(ctx context.Context, in Input) *Findings {
 		a.estimate(a.findings.Of(p), player, draws)
 	}
 
-	a.unordered = a.findUnordered()
 	tests := 0
 	for f := range a.findings.All() {
 		if f.Varied && ctx.Err() == nil {
@@ -192,53 +189,4 @@ func (a *assessment) prepare() {
 			}
 		}
 	}
-}
-
-// describe fills in what follows from a finding's figures and status.
-func (a *assessment) describe(f *Finding) {
-	if a.Verdicts.Violations > 0 {
-		f.inherits = a.alwaysFailingBefore(f.Var)
-	}
-	if f.Status == Unclear {
-		f.MoreCases = a.moreCases(f)
-	}
-	if f.Influence > 0 {
-		f.Protective = a.protective(f.Source)
-		f.enables = a.enables(f)
-	}
-}
-
-// protective reports whether a player is blamed only for being skipped.
-func (a *assessment) protective(f *Finding) bool {
-	variable := &a.Frame.Vars[f.Var]
-	b := f.Baseline
-	turnedOn := !b.Stay && b.Per == nil && variable.Running.Has(b.State)
-	optional := !variable.Choice() && a.Components.FreelySkipped(f.Var)
-	if f.Own > 0 || !turnedOn || !optional {
-		return false
-	}
-	return !slices.ContainsFunc(a.Model.Literals(f.Var), func(states coded.States) bool {
-		return !states.Has(b.State) && !states.Within(variable.Skipped.Or(variable.Unlogged))
-	})
-}
-
-// fixes lists the repairs of the suspects. One that only enables others, or only passes
-// on their failures, waits: switching it off would remove violations, but mend nothing.
-func (a *assessment) fixes() (fixes []repair.Fix) {
-	add := func(f *Finding) {
-		relays := f.Player >= 0 && a.Model.Relayed(f.Player) != nil
-		fixes = append(fixes, repair.Fix{
-			Player: repair.Player{Var: f.Var, Option: f.Option},
-			Own:    f.Own, Influence: f.Influence, Waits: relays || a.enables(f) != nil,
-		})
-	}
-	for _, p := range a.Model.Players {
-		if f := a.findings.Of(p); f.Status == Suspect {
-			add(f)
-		}
-	}
-	if f := a.owner(); f != nil && f.Own > 0 && f.Player < 0 {
-		add(f)
-	}
-	return fixes
 }

@@ -23,9 +23,8 @@ func (a *assessment) estimate(f *Finding, player int, draws []game.Values) {
 	if influence == (spread{}) {
 		if variable.Choice() && variable.Option(baseline.State) == f.Option {
 			// The best option shares its stratum with no other, so strata cannot bound it.
-			most := a.totalBound(f, nil)
-			f.Interval[1] = min(f.Interval[1], most)
-			f.AloneInterval[1] = min(f.AloneInterval[1], most)
+			f.Interval[1], f.AloneInterval[1] = 0, 0
+			a.raiseToPlain(f)
 		}
 		return
 	}
@@ -64,16 +63,11 @@ func (a *assessment) interval(v int, s spread, test Test) [2]float64 {
 // model lacks.
 func (a *assessment) allowForDoubts(f *Finding) {
 	if f.doubts.any(hiddenCause, noneHolds) {
-		f.widen(a.Verdicts.Rate())
+		f.Interval[1] = max(f.Interval[1], a.Verdicts.Rate())
+		f.AloneInterval[1] = max(f.AloneInterval[1], a.Verdicts.Rate())
 	} else if f.doubts.any(unordered) && f.Influence == 0 {
-		f.widen(a.totalBound(f, nil))
+		a.raiseToPlain(f)
 	}
-}
-
-// widen lets both intervals reach up to a bound.
-func (f *Finding) widen(bound float64) {
-	f.Interval[1] = max(f.Interval[1], bound)
-	f.AloneInterval[1] = max(f.AloneInterval[1], bound)
 }
 
 // A spread is an estimate with the standard deviations of its draws below and

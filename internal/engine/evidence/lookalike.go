@@ -22,8 +22,7 @@ func (a *assessment) shareWithLookAlikes(f *Finding) {
 	// The strata that bound the others hold f equal, which says nothing if they stand for it.
 	for _, u := range f.doubts[lookAlike] {
 		for option := range a.findings.ByVariable[u] {
-			other := &a.findings.ByVariable[u][option]
-			other.widen(a.totalBound(other, nil))
+			a.raiseToPlain(&a.findings.ByVariable[u][option])
 		}
 	}
 	if f.Influence <= 0 || f.Source != f || vars[f.Var].Choice() {

@@ -51,9 +51,10 @@ func profile(tables []table, hazard float64) (logLik, caused float64) {
 }
 
 // excess returns the likeliest number of events that a literal causes, and the largest
-// before the log-likelihood drops by rejected. It walks up the hazards by steps of 30%,
+// in its 95% interval. It walks up the hazards by steps of 30%,
 // from a fraction of the standard error.
-func excess(tables []table, rejected float64) (likeliest, most float64) {
+func excess(tables []table) (likeliest, most float64) {
+	const rejected = stats.Z95 * stats.Z95 / 2 // the drop in log-likelihood at the interval's end
 	var inside, events float64
 	for _, t := range tables {
 		inside = inside + t.eventsIn + t.quietIn

@@ -27,7 +27,7 @@ func TestProfileAgainstAGrid(t *testing.T) {
 
 func TestExcessMeetsTheNormalInterval(t *testing.T) {
 	// 30% of 10,000 cases against 25% of 10,000: 500 ± 1.96 × 63.05 events.
-	likeliest, most := excess([]table{{3000, 7000, 2500, 7500}}, rejected)
+	likeliest, most := excess([]table{{3000, 7000, 2500, 7500}})
 	if math.Abs(likeliest-500) > 70 || math.Abs(most-623.6) > 5 {
 		t.Errorf("got %v and at most %v", likeliest, most)
 	}

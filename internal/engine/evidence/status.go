@@ -1,8 +1,6 @@
 package evidence
 
 import (
-	"math"
-
 	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
@@ -67,23 +65,4 @@ func (a *assessment) groundsOf(f *Finding, tests int) grounds {
 		g.perCase = max(f.Alone, f.Influence) / a.Model.Changed(f.Player)
 	}
 	return g
-}
-
-// moreCases scales the log until the interval, shrinking with the square root of
-// its size around the present guess, either clears the component or lies far
-// enough from 0 to name it. It is nil if more of the same cases would not tell.
-func (a *assessment) moreCases(f *Finding) *int64 {
-	const naming = 1.8 // half-widths between 0 and a suspect's estimate
-	y := a.Verdicts
-	forbidden := f.Player < 0 && !a.Graph.MayCause(f.Var, y.Invariant)
-	if len(f.doubts) > 0 || forbidden || a.exhaustive() {
-		return nil
-	}
-
-	// Counting alone leaves a few violations uncertain, wherever the interval ends.
-	have := max(f.Interval[1]-f.guess, 2*math.Sqrt(math.Abs(f.guess)/y.Checked))
-	need := max(repair.Trifle*y.Rate()-f.guess, f.guess/naming)
-	more := y.Units.Checked * max(have*have/(need*need)-1, 0.25)
-	unit := math.Pow(10, max(math.Floor(math.Log10(more))-1, 0)) // for two significant digits
-	return new(int64(math.Ceil(more/unit) * unit))
 }

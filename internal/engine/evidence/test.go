@@ -189,8 +189,8 @@ func (t *tester) contrastsOf(v int) (all []contrast) {
 			tried = append(tried, f.Logged(v).Minus(states))
 		}
 		c.tries = float64(f.Logged(v).Len()-1) * t.cases(logged) / t.cases(c.rows)
-		if ordered := f.Data.Vars[v].Ordered; ordered > 0 {
-			c.tries *= thresholds / float64(ordered)
+		if f.Vars[v].Cuts != nil {
+			c.tries *= thresholds / float64(len(f.Vars[v].Cuts))
 		}
 		inside := len(f.Data.Meeting(c.rows, coded.Condition{c.literal}))
 		if inside > 0 && inside < len(c.rows) && t.cases(c.rows) > 0 {

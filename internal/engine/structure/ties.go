@@ -50,8 +50,8 @@ func strongest(ties []tie) (vars []int) {
 	return vars
 }
 
-// tiedGivenCauses is Tied within the strata of v's factors and parents.
-func (g *Graph) tiedGivenCauses(v, u int) bool {
+// TiedGivenCauses is Tied within the strata of v's factors and parents.
+func (g *Graph) TiedGivenCauses(v, u int) bool {
 	factors := g.Factors(v)
 	return g.frame.TestGiven(v, u, slices.Concat(factors[:min(len(factors), maxTies)], g.parents[v])).Below(g.level())
 }
@@ -68,50 +68,4 @@ func (g *Graph) Unordered(v int) (components []int) {
 		}
 	}
 	return components
-}
-
-// TiedToFailures returns the components that go together with v's failures beyond
-// chance, in no known order: by failing with it, or by a state that v's factors
-// do not account for.
-func (g *Graph) TiedToFailures(v int) []int {
-	f := g.frame
-	failed := f.Vars[v].Failed
-	ran := f.Vars[v].Ran()
-	return slices.DeleteFunc(g.Unordered(v), func(u int) bool {
-		for group := range f.Coarse(u).Groups {
-			states := f.Coarse(u).States(group)
-			// Among v's runs, x is u's being in the group, and y is v's failing.
-			table := stats.TwoByTwo(f.Total(v, ran), f.Cross(v).Both(ran, u, states),
-				f.Total(v, failed), f.Cross(v).Both(failed, u, states))
-			if !(table.Surplus() > 0) {
-				continue
-			}
-			test := table.GTest()
-			failTogether := states.Meets(f.Vars[u].Failed) && test.Below(tieLevel)
-			if failTogether || test.Below(g.level()) && g.tiedGivenCauses(v, u) {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-// TiedToRuns returns the components whose failures go together with whether v runs,
-// in no known order. They may decide that it runs, or it that they fail.
-func (g *Graph) TiedToRuns(v int) (tied []int) {
-	f := g.frame
-	if !f.Vars[v].Optional() {
-		return nil
-	}
-	for _, u := range g.Unordered(v) {
-		failed := f.Vars[u].Failed
-		ran := f.Vars[u].Ran()
-		// Among u's runs, x is v's running, and y is u's failing.
-		table := stats.TwoByTwo(f.Total(u, ran), f.Cross(v).Both(f.Vars[v].Ran(), u, ran),
-			f.Total(u, failed), f.Cross(v).Both(f.Vars[v].Ran(), u, failed))
-		if f.Vars[u].Fails() && table.GTest().Below(g.level()) && g.tiedGivenCauses(v, u) {
-			tied = append(tied, u)
-		}
-	}
-	return tied
 }

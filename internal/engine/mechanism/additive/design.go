@@ -99,9 +99,6 @@ func NewDesign(features []Feature, rows []int32, count []float64) *Design {
 // Cell returns the cell of one of the design's rows. Cells are numbered from 0.
 func (d *Design) Cell(row int32) int { return int(d.cellOf[row]) }
 
-// Cells returns the number of cells.
-func (d *Design) Cells() int { return d.cells }
-
 // sum adds up counts by cell.
 func (d *Design) sum(byRow []float64) []float64 {
 	sums := make([]float64, d.cells)

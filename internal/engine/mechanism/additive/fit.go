@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/mtcause/mtcause/internal/base/stats"
 )
 
 const (
@@ -50,6 +52,11 @@ func (d *Design) fit(events, quiet []float64, looseness float64) *Fit {
 func (f *Fit) Chance(row int32) float64 {
 	odds := f.odds[f.design.cellOf[row]]
 	return odds / (1 + odds)
+}
+
+// Strata sorts the cells into at most n strata of like chance and about equal size.
+func (f *Fit) Strata(n int) (byCell []int32, strata int) {
+	return stats.Rank(f.odds, floats.AddTo(make([]float64, len(f.odds)), f.events, f.quiet), n)
 }
 
 // Term returns a feature's part of the log-odds by level, with its Wald statistic and
