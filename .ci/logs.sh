@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 source .ci/setup.sh
 
 suite=$scratch/suite
-cp -r internal/ingest/junit/testdata/pytest "$suite"
+cp -r internal/ingest/suite/testdata/pytest "$suite"
 awk '/^```/ { inside = ($0 == "```python"); next } inside' docs/formats.md >"$suite/conftest.py"
 
 "$PEERS/bin/shellcheck" scripts/sql/*.sh

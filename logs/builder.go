@@ -2,6 +2,7 @@ package logs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,11 @@ type Builder struct {
 	after     map[[2]string]struct{}
 	calls     map[[2]string]bool // callee and caller
 	events    eventCases
+	labels    []cell // see Label
+	// invariants counts those among the variables, and spanned adds up the rows from the
+	// first to the last mention of each.
+	invariants int
+	spanned    int64
 
 	files    map[string]bool
 	at       position
@@ -152,6 +158,7 @@ var errCutOff = errors.New("the last line is cut off, as by a killed test run, a
 
 // apply stores a record whole, or not at all.
 func (b *Builder) apply(r *record) error {
+	b.addLabels(r)
 	if err := b.vet(r); err != nil {
 		return err
 	}
@@ -164,6 +171,7 @@ func (b *Builder) apply(r *record) error {
 	}
 	for i := range r.cells {
 		c := &r.cells[i]
+		b.extend(c.token.variable, row)
 		switch v := c.token.variable; {
 		case c.token.code == 0:
 		case r.event || c.joins:
@@ -268,6 +276,9 @@ func (b *Builder) variable(f *field) (*variable, error) {
 		v = newVariable(f.name, f.role, b.at)
 		v.guessed = true
 		b.variables[f.name] = v
+		if f.role == Invariant {
+			b.invariants++
+		}
 	case v.role != f.role:
 		first := "earlier"
 		if v.at.file != "" {
@@ -295,10 +306,19 @@ func (b *Builder) addRow(id []byte) (int, error) {
 	if rows > b.limits.rows {
 		return 0, fatalf("more than the limit of %d rows; %s", b.limits.rows, remedy)
 	}
-	if int64(rows)*int64(len(b.variables)) > b.limits.cells {
+	if int64(rows)*int64(len(b.variables)-b.invariants)+b.spanned > b.limits.cells {
 		return 0, fatalf("%d rows of %d variables are more than the limit of %d cells; %s", rows, len(b.variables), b.limits.cells, remedy)
 	}
 	return b.table.addRow(id), nil
+}
+
+// extend counts the cells of an invariant up to a row. A suite has thousands of them, each
+// with a short stretch of rows.
+func (b *Builder) extend(v *variable, row int) {
+	if v.role == Invariant && row >= v.end {
+		b.spanned += int64(row + 1 - cmp.Or(v.end, row))
+		v.end = row + 1
+	}
 }
 
 // annotate stores all of a record but its cells.
@@ -309,6 +329,7 @@ func (b *Builder) annotate(row int, r *record) error {
 	if b.table.cases > maxCases {
 		return fatalf("the counts add up to more than the limit of 10^15 cases; scale them down")
 	}
+	b.table.tests.set(row, r.test)
 	if len(r.input) > 0 {
 		b.inputOf.set(row, 1+b.inputs.intern(r.input))
 	}

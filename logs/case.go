@@ -38,6 +38,9 @@ type Case struct {
 	Stack []string
 	// Message is what the failure said.
 	Message string
+
+	// Test is set for a case that comes from a test runner's report.
+	Test *Test
 }
 
 // A Value is the value of a factor. The zero Value is "not logged".
@@ -76,6 +79,9 @@ func Check(ok bool) Verdict {
 
 // fill turns the case into a record.
 func (c *Case) fill(r *record, l *lexicon) error {
+	if c.Test != nil {
+		r.test = c.Test
+	}
 	if c.ID != "" {
 		r.id = []byte(c.ID)
 	}

@@ -30,6 +30,8 @@ func (b *Builder) Table() (*Table, error) {
 	if err := b.opts.checkTolerances(b.invariantNames()); err != nil {
 		return nil, whole.wrap(err)
 	}
+	t.dropCompletes()
+	t.settings = t.Names(Factor, Component)
 	t.inputs = &Column{rows: t.rows, codes: b.inputOf, labels: append([]string{""}, b.inputs.names...)}
 	t.inputs.index()
 	t.executions.codeOf = nil

@@ -22,6 +22,7 @@ type record struct {
 	id, run, input []byte
 	count          int64 // if counted
 	counted        bool
+	test           *Test
 	cells          []cell
 	executions     [][]byte
 	after          []fieldArrow

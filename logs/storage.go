@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"iter"
 	"math"
 	"slices"
 )
@@ -16,7 +17,17 @@ const (
 // packed is a vector of codes, all 0 at first. Each page uses 1, 2, 4, 8, 16 or
 // 32 bits a code, as its largest code requires. Reads and writes take O(1).
 type packed struct {
+	// pages starts with the first that was written, whose number is first.
 	pages []codePage
+	first int
+}
+
+// page returns page i, or nil if all its codes are 0.
+func (p *packed) page(i int) *codePage {
+	if i -= p.first; uint(i) < uint(len(p.pages)) && p.pages[i].mask != 0 {
+		return &p.pages[i]
+	}
+	return nil
 }
 
 type codePage struct {
@@ -26,21 +37,46 @@ type codePage struct {
 }
 
 func (p *packed) get(row int) uint32 {
-	if i := row >> pageBits; i < len(p.pages) && p.pages[i].mask != 0 {
-		return p.pages[i].get(row & pageMask)
+	if page := p.page(row >> pageBits); page != nil {
+		return page.get(row & pageMask)
 	}
 	return 0
 }
 
 func (p *packed) set(row int, code uint32) {
-	i := row >> pageBits
-	if i >= len(p.pages) || p.pages[i].mask < max(code, 1) {
+	page := p.page(row >> pageBits)
+	if page == nil || page.mask < code {
 		if code == 0 {
 			return
 		}
-		p.widen(i, code)
+		page = p.widen(row>>pageBits, code)
 	}
-	p.pages[i].set(row&pageMask, code)
+	page.set(row&pageMask, code)
+}
+
+// nonzero yields the rows whose code is not 0.
+func (p *packed) nonzero() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range p.pages {
+			page := &p.pages[i]
+			perWord := 64 >> page.shift
+			for w, word := range page.words {
+				for j := w * perWord; word != 0 && j < (w+1)*perWord; j++ {
+					if page.get(j) != 0 && !yield((p.first+i)<<pageBits+j) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// gather returns the codes of some rows.
+func (p *packed) gather(rows []int) (part packed) {
+	for i := 0; i < len(rows) && p.pages != nil; i++ {
+		part.set(i, p.get(rows[i]))
+	}
+	return part
 }
 
 func (g *codePage) get(i int) uint32 {
@@ -54,8 +90,17 @@ func (g *codePage) set(i int, code uint32) {
 	*word = *word&^(uint64(g.mask)<<(bit&63)) | uint64(code)<<(bit&63)
 }
 
-// widen makes page i able to hold code.
-func (p *packed) widen(i int, code uint32) {
+// widen makes page i able to hold code, and returns it.
+func (p *packed) widen(i int, code uint32) *codePage {
+	if p.pages == nil {
+		p.first = i
+	} else if i < p.first {
+		// At least doubling, so that writing backwards takes linear time too.
+		first := max(0, min(i, p.first-len(p.pages)))
+		p.pages = slices.Concat(make([]codePage, p.first-first), p.pages)
+		p.first = first
+	}
+	i -= p.first
 	for len(p.pages) <= i {
 		p.pages = append(p.pages, codePage{})
 	}
@@ -72,6 +117,7 @@ func (p *packed) widen(i int, code uint32) {
 		}
 	}
 	p.pages[i] = wide
+	return &p.pages[i]
 }
 
 // translate sets dst[i] to to[p.get(from+i)].
@@ -79,8 +125,8 @@ func (p *packed) translate(dst []int32, from int, to []int32) {
 	for len(dst) > 0 {
 		first := from & pageMask
 		part := dst[:min(len(dst), pageRows-first)]
-		if i := from >> pageBits; i < len(p.pages) && p.pages[i].mask != 0 {
-			p.pages[i].translate(part, first, to)
+		if page := p.page(from >> pageBits); page != nil {
+			page.translate(part, first, to)
 		} else {
 			for j := range part {
 				part[j] = to[0]
@@ -107,12 +153,17 @@ func (g *codePage) translate(dst []int32, from int, to []int32) {
 func (p *packed) used(rows, n int) []bool {
 	used := make([]bool, n)
 	var bytesSeen [3][256]bool // by shift: narrow codes are noted a byte at a time
-	for i := 0; i<<pageBits < rows; i++ {
-		if i >= len(p.pages) || p.pages[i].mask == 0 {
+	after := p.first + len(p.pages)
+	if rows > 0 && (p.first > 0 || after<<pageBits < rows) {
+		used[0] = true
+	}
+	for i := p.first; i < after && i<<pageBits < rows; i++ {
+		page := p.page(i)
+		if page == nil {
 			used[0] = true
 			continue
 		}
-		page, done, end := &p.pages[i], 0, min(pageRows, rows-i<<pageBits)
+		done, end := 0, min(pageRows, rows-i<<pageBits)
 		if int(page.shift) < len(bytesSeen) {
 			seen, whole := &bytesSeen[page.shift], end<<page.shift/64
 			for _, word := range page.words[:whole] {

@@ -40,6 +40,8 @@ type Table struct {
 	extraHigh  packed // count − 1, high half
 	ids        texts
 	executions lists
+	tests      testStore
+	settings   []string // the names of the factors and components
 	inputs     *Column
 	code       codeStore
 	columns    []*Column
@@ -133,7 +135,8 @@ func (t *Table) Verdicts() string { return t.verdicts }
 func (t *Table) LiteralVerdicts() bool { return t.literal }
 
 // Ready returns nil if the table has verdicts, and components or covered code,
-// as a root-cause analysis needs. Otherwise its error says how to supply them.
+// as a root-cause analysis needs. A [Table.Suite] needs only verdicts. Otherwise its error
+// says how to supply them.
 func (t *Table) Ready() error {
 	if len(t.Names(Invariant)) == 0 {
 		if likely := likelyVerdicts(t.columns); len(likely) > 0 {
@@ -149,7 +152,7 @@ func (t *Table) Ready() error {
 		return fmt.Errorf("%s: no case has a verdict on %s, only skips, errors or nothing%s",
 			t.source, suggest.List(t.Names(Invariant)), cmp.Or(why, "; if errors are violations, use --violated error"))
 	}
-	if len(t.Names(Component)) == 0 && !t.HasCoverage() {
+	if len(t.Names(Component)) == 0 && !t.HasCoverage() && !t.Suite() {
 		return fmt.Errorf(`%s: verdicts but no components, so nothing to blame; log what ran in each case, as "components":{"NAME":"ok"} in JSON, or as components.NAME in a column or a JUnit property`, t.source)
 	}
 	return nil

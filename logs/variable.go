@@ -19,6 +19,7 @@ type variable struct {
 	timed   bool // it holds the key `time`
 	flooded bool // it is guessed, and had too many values to keep
 	stamp   int  // the last record that gave it a value
+	end     int  // of an invariant, the row after its last mention
 
 	codes     packed
 	low, high floats

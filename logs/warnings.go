@@ -99,13 +99,14 @@ func (b *Builder) warnOfUnknownAfter(names []string) {
 // verdict exactly. They are kept, since a culprit can look just so.
 func (b *Builder) warnOfCopiedVerdicts() {
 	t := b.table
+	guessed := slices.DeleteFunc(slices.Clone(t.columns), func(c *Column) bool { return !b.variables[c.name].guessed })
 	for _, invariant := range t.columns {
 		if invariant.role != Invariant || len(invariant.states) < 2 {
 			continue
 		}
 		var copies []string
-		for _, c := range t.columns {
-			if b.variables[c.name].guessed && tells(c, invariant) {
+		for _, c := range guessed {
+			if tells(c, invariant) {
 				copies = append(copies, c.name)
 			}
 		}
@@ -121,7 +122,7 @@ func (b *Builder) warnOfCopiedVerdicts() {
 func tells(c, invariant *Column) bool {
 	verdictOf := map[int]int{}
 	var states [2]int
-	for row := range c.rows {
+	for row := range invariant.Rows() {
 		verdict, state := invariant.State(row), c.State(row)
 		if verdict == NotLogged {
 			continue

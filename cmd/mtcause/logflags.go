@@ -28,6 +28,7 @@ func (f *logFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Ignore, "ignore", nil, "a `column` to leave out (repeatable)")
 	flags.StringArrayVar(&f.Violated, "violated", nil, "a `verdict` that means violated (repeatable)")
 	flags.StringArrayVar(&f.Held, "held", nil, "a `verdict` that means held (repeatable)")
+	flags.StringVar(&f.Path, "path", "", "take components from each file's path, by a `pattern` such as 'test-{os}-{go}'")
 	flags.Var(&f.decimal, "decimal", "the decimal mark in CSV")
 	flags.BoolVar(&f.SeparateFiles, "separate-files", false, "do not merge the event lines of different files")
 	flags.BoolVar(&f.SkipBadLines, "skip-bad-lines", false, "skip and count bad lines, rather than stop")

@@ -9,101 +9,176 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/mtcause/mtcause/internal/base/suggest"
+	"github.com/mtcause/mtcause/internal/base/textio"
+	"github.com/mtcause/mtcause/internal/ingest/gotest"
+	"github.com/mtcause/mtcause/internal/ingest/suite"
 )
 
 // extensions are those of the files that are read from a folder.
 var extensions = []string{".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xml"}
 
-// expand replaces folders by their logs, and keeps one mention of each file.
-func (l *loader) expand(paths []string) ([]string, error) {
-	var files []string
+// outputExtensions are those of the files that are read from a folder if they hold the
+// output of `go test -json`.
+var outputExtensions = []string{".log", ".txt", ".out"}
+
+// A file is one log: on disk, in an archive, or standard input.
+type file struct {
+	// path names it in messages, and below is the part of that below the folder which
+	// holds all that the user named, with slashes.
+	path, below string
+	size        int64
+	open        func() (fs.File, error)
+	// inFolder is set if only its folder names it, and leftOut if it then proves to be no log.
+	inFolder, leftOut bool
+
+	source suite.Source
+	// fits is set if --path fits it.
+	fits bool
+}
+
+// expand replaces patterns, folders and archives by their logs, and keeps one mention of each.
+func (l *loader) expand(arguments []string) ([]*file, error) {
+	paths, err := matchPatterns(arguments)
+	if err != nil {
+		return nil, err
+	}
+	var files []*file
+	var folders []string
 	for _, path := range paths {
 		if path == "-" {
-			files = append(files, path)
+			files = append(files, &file{path: path})
 			continue
 		}
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, explainOpen(path, err)
 		}
-		if !info.IsDir() {
-			files = append(files, path)
-			continue
+		found := []*file{{path: path, size: info.Size(), open: func() (fs.File, error) { return os.Open(path) }}}
+		folder := filepath.Clean(path)
+		switch {
+		case info.IsDir():
+			found, err = l.logsIn(os.DirFS(path), path, 0)
+		case isZip(path):
+			found, err = l.logsInZip(found[0], 0)
+		default:
+			folder = filepath.Dir(path)
 		}
-		found, err := l.logsIn(path)
+		if err == nil && len(found) == 0 {
+			err = fmt.Errorf("%s: the folder holds no log (%s); name the file itself if it has another extension",
+				path, strings.Join(extensions, ", "))
+		}
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range found {
-			l.inFolder[file] = !slices.Contains(paths, file)
-		}
 		files = append(files, found...)
+		folders = append(folders, folder)
+	}
+
+	common := commonFolder(folders)
+	for _, f := range files {
+		f.below = strings.TrimPrefix(filepath.ToSlash(filepath.Clean(f.path)), common)
+		f.inFolder = f.inFolder && !slices.Contains(paths, f.path)
 	}
 	return l.distinct(files), nil
 }
 
+// matchPatterns expands the wildcards that no shell did: on Windows, or within quotes.
+func matchPatterns(arguments []string) (paths []string, err error) {
+	for _, argument := range arguments {
+		if _, err := os.Lstat(argument); err == nil || !strings.ContainsAny(argument, "*?") {
+			paths = append(paths, argument)
+			continue
+		}
+		matches, err := doublestar.FilepathGlob(argument)
+		if err != nil || len(matches) == 0 {
+			return nil, fmt.Errorf("%s: the pattern matches no file or folder; check the path", argument)
+		}
+		slices.Sort(matches)
+		paths = append(paths, matches...)
+	}
+	return paths, nil
+}
+
+// commonFolder returns the longest path that starts all the folders, with slashes and one at its end.
+func commonFolder(folders []string) (common string) {
+	for i, folder := range folders {
+		folder = filepath.ToSlash(folder) + "/"
+		if i == 0 {
+			common = folder
+		}
+		for !strings.HasPrefix(folder, common) {
+			common = common[:strings.LastIndexByte(common[:len(common)-1], '/')+1]
+		}
+	}
+	return common
+}
+
 // distinct keeps the first mention of each file, and warns of the others.
-func (l *loader) distinct(files []string) []string {
-	var kept []string
+func (l *loader) distinct(files []*file) []*file {
+	var kept []*file
 	seen := map[string]bool{}
-	for _, path := range files {
-		absolute, err := filepath.Abs(path)
+	for _, f := range files {
+		absolute, err := filepath.Abs(f.path)
 		if err != nil {
-			absolute = path
+			absolute = f.path
 		}
 		if seen[absolute] {
-			l.builder.Warn("repeated-file", path+" is named more than once, and was read once")
+			l.builder.Warn("repeated-file", f.path+" is named more than once, and was read once")
 			continue
 		}
 		seen[absolute] = true
-		kept = append(kept, path)
+		kept = append(kept, f)
 	}
 	return kept
 }
 
-// totalSize counts the bytes of those files that have a size.
-func totalSize(files []string) int64 {
-	var total int64
-	for _, path := range files {
-		if info, err := os.Stat(path); err == nil {
-			total += info.Size()
-		}
-	}
-	return total
-}
-
-// logsIn lists the logs in a folder and below it.
-func (l *loader) logsIn(folder string) ([]string, error) {
-	var files, others []string
-	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, d fs.DirEntry, err error) error {
-		path := filepath.Join(folder, name)
+// logsIn lists the logs in a folder and below it. It lies in depth archives.
+func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*file, err error) {
+	err = fs.WalkDir(folder, ".", func(name string, d fs.DirEntry, err error) error {
+		f := &file{path: filepath.Join(folderPath, name), inFolder: true, open: func() (fs.File, error) { return folder.Open(name) }}
 		plain := plainName(name)
 		hidden := name != "." && isHidden(plain)
 		switch {
 		case err != nil:
-			return explainOpen(path, err)
+			return explainOpen(f.path, err)
 		case hidden && d.IsDir():
 			return fs.SkipDir
 		case hidden || d.IsDir():
-		case slices.Contains(extensions, filepath.Ext(plain)) || strings.HasPrefix(plain, "part-"):
-			files = append(files, path)
+			return nil
+		}
+		if info, err := fs.Stat(folder, name); err == nil {
+			f.size = info.Size()
+		}
+		switch {
+		case isZip(name):
+			inside, err := l.logsInZip(f, depth)
+			files = append(files, inside...)
+			return err
+		case slices.Contains(extensions, filepath.Ext(plain)) || strings.HasPrefix(plain, "part-") || holdsGoTest(f):
+			files = append(files, f)
 		default:
-			others = append(others, path)
+			l.others = append(l.others, f.path)
 		}
 		return nil
 	})
-	kinds := strings.Join(extensions, ", ")
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s: the folder holds no log (%s); name the file itself if it has another extension",
-			folder, kinds)
-	}
-	if len(others) > 0 {
-		l.builder.Warn("other-files", fmt.Sprintf(
-			"did not read %s, since only %s count as logs in a folder; name a file itself to have it read",
-			suggest.List(others), kinds))
-	}
 	return files, err
+}
+
+// holdsGoTest reports whether a file is the saved output of `go test -json`.
+func holdsGoTest(f *file) bool {
+	if !slices.Contains(outputExtensions, filepath.Ext(plainName(f.path))) {
+		return false
+	}
+	opened, err := f.open()
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	head, _ := textio.Head(textio.NewReader(opened))
+	return gotest.Detect(head)
 }
 
 // plainName returns a file's name in lower case, without the extension of its compression.

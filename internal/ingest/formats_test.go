@@ -36,7 +36,7 @@ var examples = []ingesttest.Example{
 	{Log: framed(zstdFrame, "\n\x02\n\x00"), Want: "stdin: " + ingest.ErrProtobuf.Error()},
 	{Log: framed(strings.Clone, "\n\x02\n\x00"), Want: "stdin: " + ingest.ErrProtobuf.Error()},
 	{Log: "a.csv" + strings.Repeat("\x00", 252) + "ustar", Want: "stdin: this is a tar archive; unpack it, and name the folder"},
-	{Log: "PK\x03\x04", Want: "stdin: this is a zip archive or a spreadsheet; unpack it, or save the sheet as CSV"},
+	{Log: "PK\x03\x04", Want: "stdin: this is a zip archive or a spreadsheet; give it as a file whose name ends in .zip, or save the sheet as CSV"},
 }
 
 func TestExamples(t *testing.T) { ingesttest.Check(t, examples) }

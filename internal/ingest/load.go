@@ -1,22 +1,27 @@
 // Package ingest reads the logs that people already have into one table: files,
-// folders and standard input, compressed or not, in mtcause's own formats, JUnit
-// XML or OpenTelemetry's OTLP JSON. It opens each file and tells its format; the packages
-// junit, otlp and logs read it.
+// folders, archives and standard input, compressed or not, in mtcause's own formats, as test
+// reports or as OpenTelemetry's OTLP JSON. It opens each file and tells its format; the
+// packages junit, gotest, otlp and logs read it.
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/textio"
+	"github.com/mtcause/mtcause/internal/ingest/gotest"
 	"github.com/mtcause/mtcause/internal/ingest/junit"
 	"github.com/mtcause/mtcause/internal/ingest/otlp"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
+	"github.com/mtcause/mtcause/internal/ingest/suite"
+	"github.com/mtcause/mtcause/internal/ingest/testreport"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -24,6 +29,8 @@ import (
 type Options struct {
 	logs.Options
 	Traces otlp.Options
+	// Path takes components from each file's path, by a pattern such as test-{os}-{go}.
+	Path string
 
 	// Stdin is read for the path "-".
 	Stdin io.Reader
@@ -36,12 +43,13 @@ type loader struct {
 	opts    Options
 	limits  reading.Limits
 	builder *logs.Builder
-	junit   *junit.Reader
+	suite   *suite.Reader
 	otlp    *otlp.Reader
 
-	inFolder    map[string]bool // the files that only their folder names
-	otherXML    []string        // those of them that are XML, but no report
-	done, total int64           // bytes, for Options.Progress
+	archives    []fs.File // those that are open
+	tables      []*file   // those in folders that wait until all reports are read
+	others      []string  // the files in folders that are no logs
+	done, total int64     // bytes, for Options.Progress
 }
 
 // Load reads the logs at the paths into one table. It returns at once when the
@@ -51,33 +59,32 @@ func Load(ctx context.Context, paths []string, opts Options) (*logs.Table, error
 }
 
 func load(ctx context.Context, paths []string, opts Options, limits reading.Limits) (*logs.Table, error) {
+	pattern, err := parsePathPattern(opts.Path)
+	if err != nil {
+		return nil, err
+	}
 	builder := logs.NewBuilder(opts.Options)
 	l := &loader{
-		ctx:      ctx,
-		opts:     opts,
-		limits:   limits,
-		builder:  builder,
-		junit:    junit.NewReader(builder, limits),
-		otlp:     otlp.NewReader(builder, opts.Traces, limits),
-		inFolder: map[string]bool{},
+		ctx:     ctx,
+		opts:    opts,
+		limits:  limits,
+		builder: builder,
+		suite:   suite.NewReader(builder, opts.Options),
+		otlp:    otlp.NewReader(builder, opts.Traces, limits),
 	}
+	defer func() { closeAll(l.archives) }()
 	files, err := l.expand(paths)
 	if err != nil {
 		return nil, err
 	}
-	l.total = totalSize(files)
-	for _, path := range files {
-		if err := l.readFile(path); err != nil {
-			return nil, err
-		}
+	if err := locate(files, pattern); err != nil {
+		return nil, err
 	}
-	if len(l.otherXML) > 0 {
-		if len(l.otherXML) == len(files) {
-			return nil, fmt.Errorf("%s: %w; have the test runner write <testsuites>", files[0], junit.ErrOtherXML)
-		}
-		builder.Warn("other-files", "did not read "+suggest.List(l.otherXML)+", since their XML is no JUnit report")
+	if err := l.readAll(files); err != nil {
+		return nil, err
 	}
-	if err := l.junit.AddCases(); err != nil {
+	builder.Label(nil)
+	if err := l.suite.AddCases(ctx); err != nil {
 		return nil, err
 	}
 	if err := l.otlp.AddCases(ctx); err != nil {
@@ -86,45 +93,102 @@ func load(ctx context.Context, paths []string, opts Options, limits reading.Limi
 	return builder.Table()
 }
 
-func (l *loader) readFile(path string) error {
-	if path == "-" {
-		return l.read(l.opts.Stdin, "stdin")
+// readAll reads the files. A job's artifacts hold other JSON and CSV than reports, such as
+// coverage and timings, so a folder's plain tables are read only if it has no report.
+func (l *loader) readAll(files []*file) error {
+	for _, f := range files {
+		l.total += f.size
 	}
-	file, err := os.Open(path)
+	for _, f := range files {
+		if err := l.readFile(f); err != nil {
+			return err
+		}
+	}
+	for _, f := range l.tables {
+		if l.suite.Any() {
+			l.leaveOut(f)
+			continue
+		}
+		f.inFolder = false
+		if err := l.readFile(f); err != nil {
+			return err
+		}
+	}
+
+	if !slices.ContainsFunc(files, func(f *file) bool { return !f.leftOut }) && len(files) > 0 {
+		return fmt.Errorf("%s: %w; have the test runner write <testsuites>", files[0].path, junit.ErrOtherXML)
+	}
+	if len(l.others) > 0 {
+		l.builder.Warn("other-files", fmt.Sprintf("did not read %s; in a folder, only %s count as logs, and beside test reports "+
+			"only those with verdicts. Name a file itself to have it read", suggest.List(l.others), strings.Join(extensions, ", ")))
+	}
+	l.warnOfUnfit(files)
+	return nil
+}
+
+func (l *loader) leaveOut(f *file) {
+	f.leftOut = true
+	l.others = append(l.others, f.path)
+}
+
+func (l *loader) readFile(f *file) error {
+	if f.path == "-" {
+		f.source.File = "stdin"
+		return l.read(l.opts.Stdin, f)
+	}
+	opened, err := f.open()
 	if err != nil {
-		return explainOpen(path, err)
+		return explainOpen(f.path, err)
 	}
-	defer file.Close()
-	return l.read(file, path)
+	defer opened.Close()
+	return l.read(opened, f)
 }
 
 // read picks a format by the first bytes of a log, whatever its name.
-func (l *loader) read(r io.Reader, name string) error {
+func (l *loader) read(r io.Reader, f *file) error {
+	name := f.source.File
+	doneBefore := l.done
 	plain, err := decompress(&watched{r, l}, l.limits)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	defer plain.Close()
 	in := textio.NewReader(plain)
-	head, _ := textio.Head(in) // the format's reader meets the error again
+	head, headErr := textio.Head(in) // the format's reader meets the error again
+	var report *testreport.Report
 	switch {
+	case len(head) == 0 && headErr == nil && in.Buffered() < in.Size():
+		l.suite.AddEmpty(f.source)
 	case junit.Detect(head):
-		err = l.junit.Read(in, name)
+		report, err = junit.Parse(in, name, l.limits)
+	case gotest.Detect(head):
+		report, err = gotest.Parse(in, name, l.limits)
 	case otlp.Detect(head):
+		if f.fits {
+			return fmt.Errorf("%s: --path does not apply to traces; give their resources attributes such as components.NAME", name)
+		}
 		err = l.otlp.Read(in, name)
+	case f.inFolder && len(l.opts.Invariants) == 0 && !bytes.Contains(head, []byte("invariant")):
+		l.tables = append(l.tables, f)
+		l.done = doneBefore
+		return nil
 	default:
 		if err := refuseForeign(head); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
+		l.builder.Label(f.source.States)
 		return l.builder.Read(in, name)
 	}
-	if errors.Is(err, junit.ErrOtherXML) && l.inFolder[name] {
+	if errors.Is(err, junit.ErrOtherXML) && f.inFolder {
 		// Such as the summary that Maven Failsafe puts beside its reports.
-		l.otherXML = append(l.otherXML, name)
+		l.leaveOut(f)
 		return nil
 	}
 	if err != nil {
 		return err
+	}
+	if report != nil {
+		l.suite.Add(report, f.source)
 	}
 	// An empty read tells the builder of the file, so that it can name it even if it has no case.
 	return l.builder.Read(strings.NewReader(""), name)

@@ -53,7 +53,7 @@ func TestFolders(t *testing.T) {
 		}
 	}
 	got := ingesttest.Summary(ingest.Load(t.Context(), []string{dir, filepath.Join(dir, "c.CSV")}, ingest.Options{}))
-	if want := "a=ok,skipped b=skipped,ok r=violated,held !other-files !other-files !repeated-file"; got != want {
+	if want := "a=ok,skipped b=skipped,ok r=violated,held !other-files !repeated-file"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	for path, want := range map[string]string{t.TempDir(): "the folder holds no log", filepath.Join(dir, "a.jsonl.g"): `a.jsonl.gz"?`,
@@ -67,7 +67,7 @@ func TestFolders(t *testing.T) {
 func TestCompressedFilesThatEndEarly(t *testing.T) {
 	for _, form := range []struct{ head, row string }{
 		{"", `{"case":"%x","components":["a"]}` + "\n"}, {"[", `{"case":"%x","components":["a"]},`}, {"case,a\n", "%x,1\n"},
-		{"<testsuite>", `<testcase name="t[%x]"/>`}, {"", strings.Replace(ingesttest.Batch(1, 1, 0, "a", false), fmt.Sprintf("%032x", 1), "%032x", 1)},
+		{"", strings.Replace(ingesttest.Batch(1, 1, 0, "a", false), fmt.Sprintf("%032x", 1), "%032x", 1)},
 	} {
 		for _, rows := range []int{300, 8000} {
 			var text strings.Builder

@@ -26,6 +26,8 @@ type Warning struct {
 const (
 	// PlannedAside says that a closed loop's log lacks the cases that the loop chose.
 	PlannedAside = "planned-aside"
+	// CutOff says that a file ends early.
+	CutOff = "cut-off"
 	// GraphRejected says that the log contradicts the user's graph.
 	GraphRejected = "graph-rejected"
 )

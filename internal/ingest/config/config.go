@@ -26,6 +26,7 @@ type file struct {
 	Covered       []string `yaml:"covered"`
 	Violated      []string `yaml:"violated"`
 	Held          []string `yaml:"held"`
+	Path          string   `yaml:"path"`
 	Decimal       string   `yaml:"decimal"`
 	SeparateFiles bool     `yaml:"separate_files"`
 	SkipBadLines  bool     `yaml:"skip_bad_lines"`
@@ -119,6 +120,7 @@ func (f *file) flags(at yamlfile.Place, dir string) (flags []Flag) {
 	add("covered", "", f.Covered...)
 	add("violated", "", f.Violated...)
 	add("held", "", f.Held...)
+	add("path", "", f.Path)
 	add("decimal", "", f.Decimal)
 	add("separate_files", "", strconv.FormatBool(f.SeparateFiles))
 	add("skip_bad_lines", "", strconv.FormatBool(f.SkipBadLines))
