@@ -1,7 +1,7 @@
 // Package ingest reads the logs that people already have into one table: files,
 // folders, archives and standard input, compressed or not, in mtcause's own formats, as test
-// reports or as OpenTelemetry's OTLP JSON. It opens each file and tells its format; the
-// packages junit, gotest, otlp and logs read it.
+// reports or as traces. It opens each file and tells its format; the
+// packages junit, gotest, traces and logs read it.
 package ingest
 
 import (
@@ -14,21 +14,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/textio"
 	"github.com/mtcause/mtcause/internal/ingest/gotest"
 	"github.com/mtcause/mtcause/internal/ingest/junit"
-	"github.com/mtcause/mtcause/internal/ingest/otlp"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/internal/ingest/suite"
 	"github.com/mtcause/mtcause/internal/ingest/testreport"
+	"github.com/mtcause/mtcause/internal/ingest/traces"
 	"github.com/mtcause/mtcause/logs"
 )
 
 // Options say how to read logs.
 type Options struct {
 	logs.Options
-	Traces otlp.Options
+	Traces traces.Options
+	// KeepTraces, if not nil, is given the call trees of the log's traces, or nil.
+	KeepTraces func(*calltree.Window)
 	// Path takes components from each file's path, by a pattern such as test-{os}-{go}.
 	Path string
 
@@ -44,7 +47,7 @@ type loader struct {
 	limits  reading.Limits
 	builder *logs.Builder
 	suite   *suite.Reader
-	otlp    *otlp.Reader
+	traces  *traces.Reader
 
 	archives    []fs.File // those that are open
 	tables      []*file   // those in folders that wait until all reports are read
@@ -70,7 +73,7 @@ func load(ctx context.Context, paths []string, opts Options, limits reading.Limi
 		limits:  limits,
 		builder: builder,
 		suite:   suite.NewReader(builder, opts.Options),
-		otlp:    otlp.NewReader(builder, opts.Traces, limits),
+		traces:  traces.NewReader(builder, opts.Traces, limits),
 	}
 	defer func() { closeAll(l.archives) }()
 	files, err := l.expand(paths)
@@ -87,8 +90,12 @@ func load(ctx context.Context, paths []string, opts Options, limits reading.Limi
 	if err := l.suite.AddCases(ctx); err != nil {
 		return nil, err
 	}
-	if err := l.otlp.AddCases(ctx); err != nil {
+	window, err := l.traces.AddCases(ctx)
+	if err != nil {
 		return nil, err
+	}
+	if opts.KeepTraces != nil {
+		opts.KeepTraces(window)
 	}
 	return builder.Table()
 }
@@ -163,11 +170,11 @@ func (l *loader) read(r io.Reader, f *file) error {
 		report, err = junit.Parse(in, name, l.limits)
 	case gotest.Detect(head):
 		report, err = gotest.Parse(in, name, l.limits)
-	case otlp.Detect(head):
+	case traces.Detect(head):
 		if f.fits {
 			return fmt.Errorf("%s: --path does not apply to traces; give their resources attributes such as components.NAME", name)
 		}
-		err = l.otlp.Read(in, name)
+		err = l.traces.Read(in, name)
 	case f.inFolder && len(l.opts.Invariants) == 0 && !bytes.Contains(head, []byte("invariant")):
 		l.tables = append(l.tables, f)
 		l.done = doneBefore

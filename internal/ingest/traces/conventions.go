@@ -1,0 +1,227 @@
+package traces
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mtcause/mtcause/internal/ingest/reading"
+)
+
+// This file follows OpenTelemetry's semantic conventions, both the present ones and
+// those that they replaced, and its rules for Jaeger's and Zipkin's tags.
+
+// A span is one operation in a trace, whatever export it was read from.
+type span struct {
+	trace      traceID
+	id, parent uint64 // a root span has the parent 0
+	name       string
+	kind       kind
+	status     status
+	start, end int64 // in nanoseconds since 1970
+	// follows says that its parent does not wait for it.
+	follows bool
+	attributes
+}
+
+type traceID [16]byte
+
+// A resource is the process that some spans come from.
+type resource struct{ attributes }
+
+type kind uint8
+
+const (
+	unspecified kind = iota
+	internal
+	client
+	server
+	producer
+	consumer
+)
+
+var kinds = map[string]kind{
+	"1": internal, "SPAN_KIND_INTERNAL": internal, "internal": internal,
+	"2": server, "SPAN_KIND_SERVER": server, "SERVER": server, "server": server,
+	"3": client, "SPAN_KIND_CLIENT": client, "CLIENT": client, "client": client,
+	"4": producer, "SPAN_KIND_PRODUCER": producer, "PRODUCER": producer, "producer": producer,
+	"5": consumer, "SPAN_KIND_CONSUMER": consumer, "CONSUMER": consumer, "consumer": consumer,
+}
+
+type status uint8
+
+const (
+	statusUnset status = iota
+	statusOK
+	statusError
+)
+
+var statuses = map[string]status{
+	"1": statusOK, "STATUS_CODE_OK": statusOK, "OK": statusOK,
+	"2": statusError, "STATUS_CODE_ERROR": statusError, "ERROR": statusError,
+}
+
+// A meaning is what one or more attributes say.
+type meaning uint8
+
+const (
+	serviceName meaning = iota
+	peerService
+	peerSystem
+	serverAddress
+	serverPort
+	fullURL
+	rpcService
+	peerAddress
+	peerPort
+	route
+	kindTag
+	statusTag
+	errorTag
+	errorType
+	httpStatus
+	grpcStatus
+	meanings
+)
+
+var meaningOf = map[string]meaning{
+	"service.name":      serviceName,
+	"service.peer.name": peerService, "peer.service": peerService,
+	"db.system.name": peerSystem, "db.system": peerSystem, "db.type": peerSystem, "messaging.system": peerSystem,
+	"server.address": serverAddress, "net.peer.name": serverAddress, "peer.hostname": serverAddress,
+	"server.port": serverPort, "net.peer.port": serverPort, "peer.port": serverPort,
+	"url.full": fullURL, "http.url": fullURL,
+	"rpc.service":          rpcService,
+	"network.peer.address": peerAddress, "net.sock.peer.addr": peerAddress, "net.peer.ip": peerAddress,
+	"network.peer.port": peerPort, "net.sock.peer.port": peerPort,
+	"http.route": route, "url.template": route,
+	"span.kind":                 kindTag,
+	"otel.status_code":          statusTag,
+	"error":                     errorTag,
+	"error.type":                errorType,
+	"http.response.status_code": httpStatus, "http.status_code": httpStatus,
+	"rpc.response.status_code": grpcStatus, "rpc.grpc.status_code": grpcStatus,
+}
+
+// attributes holds those of a span or a resource that are of use.
+type attributes struct {
+	values [meanings]string
+	// states holds those that are meant for mtcause.
+	states []attribute
+}
+
+type attribute struct{ key, value string }
+
+// wantedKey returns an attribute's key, if it is of use.
+func wantedKey(key []byte) (string, bool) {
+	// On a span, "input" is more often a payload than the name of one.
+	_, known := meaningOf[string(key)]
+	if known || string(key) != reading.Input && reading.IsStateKey(string(key)) {
+		return string(key), true
+	}
+	return "", false
+}
+
+func (a *attributes) set(key, value string) {
+	if m, known := meaningOf[key]; known {
+		a.fillIn(m, value)
+	} else if key != "" {
+		a.states = append(a.states, attribute{key, value})
+	}
+}
+
+func (a *attributes) fillIn(m meaning, value string) { a.values[m] = cmp.Or(a.values[m], value) }
+
+func (r *resource) service() string { return cmp.Or(r.values[serviceName], "unknown_service") }
+
+func (s *span) role() kind { return cmp.Or(s.kind, kinds[s.values[kindTag]]) }
+
+// grpcServerErrors are the codes, by number and name, that are a server's failure.
+var grpcServerErrors = []string{
+	"2", "UNKNOWN", "4", "DEADLINE_EXCEEDED", "12", "UNIMPLEMENTED", "13", "INTERNAL", "14", "UNAVAILABLE", "15", "DATA_LOSS",
+}
+
+// failed goes by the status. Where that is unset, it goes by what makes a span of any
+// kind an error: so a 503 counts, and a 404 does not.
+func (s *span) failed() bool {
+	if set := cmp.Or(s.status, statuses[s.values[statusTag]]); set != statusUnset {
+		return set == statusError
+	}
+	http := s.values[httpStatus]
+	return s.values[errorTag] == "true" || s.values[errorType] != "" ||
+		len(http) == 3 && http[0] == '5' || slices.Contains(grpcServerErrors, s.values[grpcStatus])
+}
+
+// refused reports whether a failed call says nothing against its callee: the caller
+// cancelled it, as when a parallel call has failed, or asked for something wrong.
+func (s *span) refused() bool {
+	const timeout, overload = "408", "429"
+	http := s.values[httpStatus]
+	grpc := s.values[grpcStatus]
+	return len(http) == 3 && http[0] == '4' && http != timeout && http != overload ||
+		grpc == "1" || grpc == "CANCELLED" || strings.Contains(s.values[errorType], "Cancel")
+}
+
+// A peer is what a span's attributes say of the other end of its call.
+type peer struct {
+	// name is that of a service, a database system or a broker. The address is host:port.
+	name, address, rpcService string
+}
+
+func (s *span) peer() peer {
+	p := peer{name: cmp.Or(s.values[peerService], s.values[peerSystem]), rpcService: s.values[rpcService]}
+	host := s.values[serverAddress]
+	port := s.values[serverPort]
+	if host == "" && s.values[fullURL] != "" {
+		if u, err := url.Parse(s.values[fullURL]); err == nil {
+			host = u.Hostname()
+			port = u.Port()
+		}
+	}
+	if host == "" {
+		host = s.values[peerAddress]
+		port = cmp.Or(s.values[peerPort], port)
+	}
+	if host != "" {
+		p.address = net.JoinHostPort(host, port)
+	}
+	return p
+}
+
+// host names the machine, with the port where many services may share the rest.
+func (p peer) host() string {
+	host, port, _ := net.SplitHostPort(p.address)
+	if _, err := netip.ParseAddr(host); port != "" && (err == nil || host == "localhost") {
+		return p.address
+	}
+	return host
+}
+
+var (
+	bareMethod = regexp.MustCompile(`^(HTTP )?(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$`)
+	// idSegment matches a part of a path that is a number, a hash or a UUID.
+	idSegment = regexp.MustCompile(`^([0-9]+|[0-9a-fA-F-]{16,})$`)
+)
+
+// operationName gives spans that do the same work the same name, and others another: it
+// adds the route to a bare "GET", and takes the ids out of "GET /users/17".
+func operationName(name, route string) string {
+	if route != "" && bareMethod.MatchString(name) {
+		return name + " " + route
+	}
+	path, _, _ := strings.Cut(name, "?")
+	segments := strings.Split(path, "/")
+	if len(segments) == 1 {
+		return name
+	}
+	for i, segment := range segments {
+		if i > 0 && idSegment.MatchString(segment) {
+			segments[i] = "{id}"
+		}
+	}
+	return strings.Join(segments, "/")
+}
