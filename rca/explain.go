@@ -67,6 +67,10 @@ func (r *Result) Explain(row int) ([]Explanation, error) {
 	for i, inv := range r.analysis.invariants {
 		column := r.analysis.table.Column(inv.Stages.Verdicts.Invariant)
 		if state := column.State(row); state >= 0 && column.States()[state] == logs.Violated {
+			if inv.Latency != nil {
+				explanations = append(explanations, r.Invariants[i].explainSlow(inv.Latency, r.analysis.table.CaseID(row)))
+				continue
+			}
 			explanations = append(explanations, explain(inv, r.Invariants[i].Conditions, inv.Stages.Frame.RowOf[row]))
 		}
 	}

@@ -20,6 +20,9 @@ func warningsOf(t *logs.Table, found *engine.Analysis) warning.List {
 	all := append(warning.From(t.Warnings()), logWarnings(t, found)...)
 	for _, inv := range found.Invariants {
 		for _, w := range slices.Concat(inv.Warnings, endedWarnings(inv)) {
+			if inv.Superseded(w) {
+				continue
+			}
 			w.Invariant = inv.Stages.Verdicts.Invariant
 			w.Message = w.Invariant + ": " + w.Message
 			all = append(all, w)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/ask/compare"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
+	"github.com/mtcause/mtcause/internal/ingest/traces"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/report"
 )
@@ -27,7 +28,8 @@ func newCompareCommand() *cobra.Command {
 		Short: "Say whether a fix worked, and what regressed",
 		Long: `Give each invariant's change between two logs, and split it into a different mix
 of inputs, different use of components, and changed behaviour of named components.
-Only behaviour that got worse is a regression.
+Only behaviour that got worse is a regression. For traces, also say which services
+became slower, and by how much.
 
 Each log is a file, a folder, or - for standard input.`,
 		Example: `  mtcause compare before.jsonl after.jsonl
@@ -79,6 +81,7 @@ func (f *compareFlags) readBoth(cmd *cobra.Command, paths []string) (read [2]*de
 	if f.graphPath == "-" && paths[1] == "-" {
 		return read, errGraphAndLogFromStdin
 	}
+	f.Traces.Directory = traces.Directory{}
 	notInFirst := map[string]bool{}
 	f.Unmatched = func(name string, _ error) error {
 		notInFirst[name] = true

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/ingest/config"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
@@ -64,6 +65,8 @@ func (f *configFlags) load(cmd *cobra.Command, paths []string, graph *dag.Graph)
 }
 
 func (f *configFlags) derive(cmd *cobra.Command, paths []string, graph *dag.Graph) (*derive.Result, error) {
+	var window *calltree.Window
+	f.KeepTraces = func(w *calltree.Window) { window = w }
 	t, err := f.logFlags.load(cmd, paths)
 	if err != nil {
 		return nil, err
@@ -72,6 +75,7 @@ func (f *configFlags) derive(cmd *cobra.Command, paths []string, graph *dag.Grap
 	if err != nil {
 		return nil, err
 	}
+	derived.Traces = window
 	for _, note := range slices.Concat(f.config.IdleTolerances(t), derived.Notes) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "mtcause: warning:", wording.Line(note))
 	}

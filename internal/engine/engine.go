@@ -19,6 +19,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/internal/engine/structure"
@@ -31,6 +32,7 @@ type Options struct {
 	Baselines map[string]string
 	Owned     []Ownership
 	Progress  func(done, total int)
+	Latency   *latency.Analysis
 }
 
 // Ownership says that an invariant belongs to a component; see rca.Ownership.
@@ -55,6 +57,8 @@ type Invariant struct {
 	// Stages holds what the first four stages found, and Findings what the last did.
 	Stages   evidence.Input
 	Findings *evidence.Findings
+	// Latency, if not nil, stands in for what the stages found about services.
+	Latency *latency.Analysis
 	// CrossChecks has an entry for each of the ranking's.
 	CrossChecks []evidence.CrossCheck
 	Warnings    warning.List
@@ -96,6 +100,7 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Analysis, error
 		return nil, ctx.Err()
 	}
 
+	a.adopt(opts.Latency)
 	a.Graph = causalGraph(ctx, a.Invariants)
 	a.Overall = rankOverall(t.Names(logs.Component), a.Invariants)
 	return a, ctx.Err()
@@ -173,7 +178,7 @@ func rankOverall(components []string, invariants []*Invariant) []evidence.Overal
 	var parts []evidence.Part
 	for i, rebased := range repair.Rebase(models) {
 		inv := invariants[i]
-		parts = append(parts, evidence.Part{Input: inv.Stages, Findings: inv.Findings, Rebased: rebased})
+		parts = append(parts, evidence.Part{Input: inv.Stages, Findings: inv.Findings, Rebased: rebased, Measures: inv.measures()})
 	}
 	return evidence.RankOverall(components, parts)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ask/check"
 	"github.com/mtcause/mtcause/internal/ask/locations"
 	"github.com/mtcause/mtcause/internal/base/warning"
+	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -24,6 +25,9 @@ type Result struct {
 	// Composite is nil unless the config has parts.
 	Composite *derive.Composite `json:"composite"`
 	locations.Answer
+	// Latency holds the services of Replay, which is nil unless traces are held to a limit.
+	Latency []*latency.Service `json:"latency,omitempty"`
+	Replay  *latency.Analysis  `json:"-"`
 	// Table is the log that was analysed.
 	Table *logs.Table `json:"-"`
 }
@@ -35,11 +39,15 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 	if err != nil {
 		return nil, err
 	}
+	if opts.Latency, err = Replay(ctx, log); err != nil {
+		return nil, err
+	}
 	analysis, err := rca.Analyze(ctx, log.Table, opts)
 	if err != nil {
 		return nil, err
 	}
 	res := &Result{Result: analysis, Warnings: append(warning.List{}, known...), Composite: log.Composite, Table: log.Table}
+	res.setLatency(opts.Latency)
 	if opts.Graph != nil {
 		if w, rejected := check.Warning(ctx, opts.Graph, log.Table); rejected {
 			res.Warnings = append(res.Warnings, w)

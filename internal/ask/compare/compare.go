@@ -16,6 +16,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -32,11 +33,14 @@ type Log struct {
 // `mtcause compare --format json` prints.
 type Result struct {
 	Version int `json:"version"`
-	// Regression is set if any invariant's is.
+	// Regression is set if any invariant's or service's is.
 	Regression bool `json:"regression"`
 	// Invariants holds those checked in both logs, sorted by name.
 	Invariants []Invariant  `json:"invariants"`
 	Warnings   warning.List `json:"warnings"`
+	// Latency holds the services of Speed, which is nil unless both logs have traces.
+	Latency []latency.Slowed `json:"latency,omitempty"`
+	Speed   *Speed           `json:"-"`
 	// Tables holds the two logs. Only Run sets it.
 	Tables []*logs.Table `json:"-"`
 }
@@ -126,6 +130,9 @@ func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings 
 	}
 	res, err := Logs(ctx, p[before], p[after])
 	if err != nil {
+		return nil, err
+	}
+	if err := res.compareSpeed(ctx, read[before].Traces, read[after].Traces); err != nil {
 		return nil, err
 	}
 	for side, log := range p {

@@ -46,8 +46,9 @@ func (r *Result) moved(direction float64) string {
 			}
 		}
 	}
+	r.addSpeed(direction, where)
 	list := slices.Sorted(maps.Keys(where))
-	slices.SortStableFunc(list, func(a, b string) int { return cmp.Compare(size[b], size[a]) })
+	slices.SortStableFunc(list, func(a, b string) int { return cmp.Or(cmp.Compare(size[b], size[a]), r.bySpeed(a, b)) })
 	for i, name := range list {
 		list[i] = cmp.Or(name, "a part that the logs cannot name") + " (" + wording.List(where[name], "and", 3) + ")"
 	}

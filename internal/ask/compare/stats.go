@@ -55,13 +55,9 @@ func (c clusterSums) squares() (sum float64) {
 
 // interval is Newcombe's hybrid score interval (1998) for the difference of the
 // two rates. Each rate p of n cases gets Wilson's interval,
-//
-//	(n·p + z²/2 ± z·√(n·p·(1 − p) + z²/4)) / (n + z²),
-//
 // and the distances from the rates to their bounds add in quadrature. Cases that
 // share inputs count for fewer: n is divided by their design effect.
 func (s *comparison) interval(t [2]Tally) rca.Interval {
-	const z = stats.Z95
 	var below, above [2]float64
 	for side, tally := range t {
 		byInput := clusterSums{}
@@ -75,10 +71,9 @@ func (s *comparison) interval(t [2]Tally) rca.Interval {
 		if binomial := n * p * (1 - p); binomial > 0 {
 			n /= max(1, byInput.squares()/binomial)
 		}
-		centre := (n*p + z*z/2) / (n + z*z)
-		half := z * math.Sqrt(n*p*(1-p)+z*z/4) / (n + z*z)
-		below[side] = p - (centre - half)
-		above[side] = centre + half - p
+		bounds := stats.Wilson(n*p, n)
+		below[side] = p - bounds[0]
+		above[side] = bounds[1] - p
 	}
 	change := t[after].Rate - t[before].Rate
 	return rca.Interval{

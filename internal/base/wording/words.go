@@ -76,3 +76,12 @@ func List(items []string, word string, limit int) string {
 	}
 	return strings.Join(items[:shown], ", ") + " " + word + " " + Count(n-shown) + " more"
 }
+
+// Milliseconds writes a time with three significant digits, or as a whole number: "8.25 ms".
+func Milliseconds(ms float64) string {
+	if math.Abs(ms) >= 99.95 {
+		return Rounded(ms) + " ms"
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(ms, 'g', 3, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64) + " ms"
+}

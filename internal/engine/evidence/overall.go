@@ -29,6 +29,8 @@ type Part struct {
 	Findings *Findings
 	// Rebased holds its figures under the baselines that all invariants share.
 	Rebased repair.Rebased
+	// Measures, if not nil, stands in for the findings of the components that it names.
+	Measures map[string]Measure
 }
 
 // A total adds up one component's findings over the invariants.
@@ -67,6 +69,10 @@ func RankOverall(names []string, parts []Part) []Overall {
 			totals[name].presumed += part.Input.Verdicts.Violations / float64(len(presumed))
 		}
 		for _, c := range part.Findings.Ranking {
+			if m, measured := part.Measures[c.Member.Name]; measured {
+				totals[c.Member.Name].addMeasure(m, violatedInvariants, part.Input.Verdicts.Violations/max(violations, 1))
+				continue
+			}
 			totals[c.Member.Name].addEvidence(part, c, violatedInvariants, violations)
 			totals[c.Member.Name].addViolations(part, c)
 		}
@@ -87,7 +93,7 @@ func RankOverall(names []string, parts []Part) []Overall {
 // components that lead its ranking without ever having varied. No other component
 // can be the one cause.
 func (p Part) presumedCauses() (names []string) {
-	if y := p.Input.Verdicts; y.Violations < y.Checked {
+	if y := p.Input.Verdicts; y.Violations < y.Checked || p.Measures != nil {
 		return nil
 	}
 	for _, c := range p.Findings.Ranking {

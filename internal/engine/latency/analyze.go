@@ -23,7 +23,8 @@ type Analysis struct {
 	// FixOrder holds the suspects in the greedy order of repair.
 	FixOrder []Step
 
-	blame map[string][]Share // by trace id
+	byName map[string]*Service
+	blame  map[string][]Share // by trace id
 }
 
 // A Service is one service's part in the slow traces. Its Change is from the fast traces to
@@ -57,6 +58,9 @@ type Share struct {
 	Share     float64
 }
 
+// Service returns the service of some name, or nil.
+func (a *Analysis) Service(name string) *Service { return a.byName[name] }
+
 // Blame returns the shares of the services in a slow trace, the largest first. They add
 // up to 1, unless there are none.
 func (a *Analysis) Blame(traceID string) []Share { return a.blame[traceID] }
@@ -72,22 +76,20 @@ func Analyze(ctx context.Context, w *calltree.Window, mayBlame func(service stri
 	for i, e := range c.services {
 		blamable[i] = mayBlame(e.name)
 	}
-	g, err := c.play(ctx, w.Limit, func(service int) bool { return blamable[service] })
-	if err != nil {
-		return nil, err
-	}
+	g := c.play(ctx, w.Limit, func(service int) bool { return blamable[service] })
 
-	a := &Analysis{Window: w, Slow: len(slow.traces), blame: map[string][]Share{}}
+	a := &Analysis{Window: w, Slow: len(slow.traces), byName: map[string]*Service{}, blame: map[string][]Share{}}
 	services := c.assess(g, w.Limit)
 	a.noteShares(g, services)
-	if a.FixOrder, err = c.fixOrder(ctx, services, w.Limit); err != nil {
-		return nil, err
-	}
+	a.FixOrder = c.fixOrder(ctx, services, w.Limit)
 	a.Services = slices.DeleteFunc(services, func(s *Service) bool { return !mayBlame(s.Component) })
+	for _, s := range a.Services {
+		a.byName[s.Component] = s
+	}
 	slices.SortStableFunc(a.Services, func(s, t *Service) int {
 		return cmp.Or(cmp.Compare(t.Violations, s.Violations), cmp.Compare(t.Lead, s.Lead))
 	})
-	return a, nil
+	return a, ctx.Err()
 }
 
 // normsAmong takes an operation's norm from the fast traces. A slowed operation may make every
@@ -194,7 +196,7 @@ func (a *Analysis) noteShares(g *game, services []*Service) {
 
 // fixOrder repairs the suspects one by one, each time the one that leaves the fewest slow
 // traces, and of equals the one with the most blame.
-func (c *contrast) fixOrder(ctx context.Context, services []*Service, limit time.Duration) (steps []Step, err error) {
+func (c *contrast) fixOrder(ctx context.Context, services []*Service, limit time.Duration) (steps []Step) {
 	suspect := func(service int) bool { return services[service].Status() == evidence.Suspect }
 	var waiting []int
 	for service := range services {
@@ -205,10 +207,7 @@ func (c *contrast) fixOrder(ctx context.Context, services []*Service, limit time
 	mended := make([]bool, len(services))
 	left := slices.Clone(c.target.traces)
 	r := &replay{contrast: c}
-	for len(waiting) > 0 {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	for len(waiting) > 0 && ctx.Err() == nil {
 		rescued := make([]map[*calltree.Trace]bool, len(services))
 		for _, service := range waiting {
 			rescued[service] = map[*calltree.Trace]bool{}
@@ -230,5 +229,5 @@ func (c *contrast) fixOrder(ctx context.Context, services []*Service, limit time
 		left = slices.DeleteFunc(left, func(t *calltree.Trace) bool { return rescued[best][t] })
 		steps = append(steps, Step{services[best].Component, len(left)})
 	}
-	return steps, nil
+	return steps
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/mtcause/mtcause/internal/base/calltree"
+	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/engine/evidence"
 )
 
@@ -25,95 +27,120 @@ type Comparison struct {
 // Slowed is one service's change, and what came of it.
 type Slowed struct {
 	Change
-	// Regression is set if requests wait noticeably longer for it.
-	Regression bool `json:"regression"`
+	// Regression is set if it is noticeably slower, and requests wait for that.
+	// Improvement is the same with the two windows swapped.
+	Regression  bool `json:"regression"`
+	Improvement bool `json:"improvement"`
 	// DelayMS is what its repair alone would take off each trace that holds it. It is nil
 	// unless it is clearly slower.
 	DelayMS *float64 `json:"delay_ms"`
 	// FixAlone counts the slow traces that this repair would bring within the limit. It is
 	// nil without a limit, and for a service that is no regression.
 	FixAlone *int `json:"fix_alone_traces"`
-	// Violations is its Shapley value in the number of slow traces.
-	Violations float64 `json:"-"`
-	Debug      []float64
+
+	// Rate is its Shapley value in the rate of slow traces, and negative for an improvement.
+	Rate float64 `json:"-"`
+	// Noticeable is set if its change, taken as it is, would be enough for a regression, and
+	// Sure if the traces show that.
+	Noticeable, Sure bool `json:"-"`
 }
 
-// Compare finds the services that are slower after than before.
+// Compare finds the services that are slower or faster after than before.
 func Compare(ctx context.Context, before, after *calltree.Window) (*Comparison, error) {
-	all := func(*calltree.Trace) bool { return true }
-	normal := newSample(before, all)
-	norms := normal.norms(itself)
-	c := setAgainst(normal, newSample(after, all), func(o calltree.Operation) *norm { return norms[o] })
+	windows := [2]*calltree.Window{before, after}
+	var samples [2]*sample
+	parallel.For(2, func(i int) { samples[i] = newSample(windows[i], func(*calltree.Trace) bool { return true }) })
 
+	var forward, backward *Comparison
+	parallel.Do(
+		func() { forward = slowed(ctx, samples[0], samples[1], after.Limit) },
+		func() { backward = slowed(ctx, samples[1], samples[0], before.Limit) },
+	)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	for i, s := range backward.Services {
+		if now := &forward.Services[i]; s.Regression && now.ChangeMS < 0 {
+			now.Improvement = true
+			now.Rate = -s.Rate
+		}
+	}
+	slices.SortStableFunc(forward.Services, func(a, b Slowed) int { return cmp.Compare(b.ChangeMS, a.ChangeMS) })
+	return forward, nil
+}
+
+// slowed compares in one direction, and lists the services by name. If ctx ends, the result
+// is of no use.
+func slowed(ctx context.Context, normal, target *sample, limit time.Duration) *Comparison {
+	norms := normal.norms(itself)
+	c := setAgainst(normal, target, func(o calltree.Operation) *norm { return norms[o] })
 	out := &Comparison{Services: []Slowed{}}
 	for _, change := range c.changes() {
 		out.Services = append(out.Services, Slowed{Change: change})
 	}
-	if err := c.judge(ctx, out.Services); err != nil {
-		return nil, err
-	}
-	if after.Limit > 0 {
-		regressed := func(service int) bool { return out.Services[service].Regression }
-		game, err := c.play(ctx, after.Limit, regressed)
-		if err != nil {
-			return nil, err
-		}
-		out.Slow = len(game.traces)
-		for service, won := range game.scores {
-			if regressed(service) {
-				out.Services[service].FixAlone = &won.alone
-				out.Services[service].Violations = won.share
-			}
-		}
-	}
+	c.judge(ctx, out.Services)
 	out.Unmatched, out.NewIn = c.unmatched()
-	slices.SortStableFunc(out.Services, func(a, b Slowed) int { return cmp.Compare(b.ChangeMS, a.ChangeMS) })
-	return out, nil
+	if limit == 0 {
+		return out
+	}
+	regressed := func(service int) bool { return out.Services[service].Regression }
+	g := c.play(ctx, limit, regressed)
+	out.Slow = len(g.traces)
+	for service, won := range g.scores {
+		if regressed(service) {
+			out.Services[service].FixAlone = &won.alone
+			out.Services[service].Rate = won.share / float64(len(target.traces))
+		}
+	}
+	return out
 }
 
 // judge decides which services are regressions.
-func (c *contrast) judge(ctx context.Context, services []Slowed) error {
-	slower := func(service int) bool {
-		interval := services[service].IntervalMS
-		return interval != nil && interval[0] > 0
-	}
+func (c *contrast) judge(ctx context.Context, services []Slowed) {
+	slower := func(service int) bool { return c.services[service].p(0) <= 0.025 }
 	// What a repair takes off, as the first and as the last. Of two slowed calls in parallel,
 	// one shows only when the other is mended.
 	first := make([]float64, len(services))
 	last := make([]float64, len(services))
 	r := &replay{contrast: c}
 	for _, t := range c.target.traces {
-		if err := ctx.Err(); err != nil {
-			return err
+		if r.load(t, slower); len(r.players) == 0 || ctx.Err() != nil {
+			continue
 		}
-		r.load(t, slower)
 		mended := r.duration(everyone)
 		for player, service := range r.players {
 			first[service] += float64(t.Duration() - r.duration(only(player)))
 			last[service] += float64(r.duration(allBut(player)) - mended)
 		}
 	}
+
+	tests := c.tests()
 	for service, e := range c.services {
+		s := &services[service]
 		if !slower(service) {
+			s.Noticeable = e.change > e.drift(e.duration-e.change)
 			continue
 		}
 		n := float64(e.traces)
 		delay := first[service] / n
-		waited := max(first[service], last[service]) / n / e.change
-		measure := evidence.Measure{P: e.p(e.drift(e.duration-delay)) * c.tests(), Least: waited, Most: waited}
-		services[service].DelayMS = new(milliseconds(delay))
-		services[service].Regression = measure.Status() == evidence.Suspect
-		services[service].Debug = []float64{measure.P, waited, e.duration / 1e6, e.usual / 1e6}
+		drift := e.drift(e.duration - delay)
+		// Its share is the part of the rise that requests wait for.
+		share := max(first[service], last[service]) / n / e.change
+		p := e.p(drift) * tests
+		s.DelayMS = new(milliseconds(delay))
+		s.Noticeable = e.change > drift
+		s.Sure = evidence.Measure{P: p, Least: 1, Most: 1}.Status() == evidence.Suspect
+		s.Regression = evidence.Measure{P: p, Least: share, Most: share}.Status() == evidence.Suspect
 	}
-	return nil
 }
 
 // drift is the rise that a regression must exceed, where requests would take so long without
-// it. Any two real windows differ a little, and enough traces make that significant. So the
-// service must have doubled its time, or added a tenth to the request; and a fiftieth of the
-// request never counts. These bounds are chosen by hand.
+// it. Any two real windows differ, and enough traces make that significant. So the service
+// must have doubled its time and added 5% to the request, or else have added 15%. Quiet
+// windows of real systems stay within those bounds; see docs/traces.md.
 func (e *estimate) drift(request float64) float64 {
-	return min(max(e.usual, request/50), request/10)
+	request = max(request, 0)
+	return min(max(e.usual, 0.05*request), 0.15*request)
 }
 
 // unmatched returns the part of the target's own time that has no norm, and whose it is.

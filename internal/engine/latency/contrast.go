@@ -293,6 +293,19 @@ type Change struct {
 	InItsCalls bool `json:"in_its_calls"`
 }
 
+// Place words where most of a rise is, and is "" without one.
+func (c Change) Place() string {
+	switch {
+	case c.Operation == nil:
+		return ""
+	case c.InItsCalls:
+		return "its calls, such as " + *c.Operation
+	case c.CalledBy != nil:
+		return *c.Operation + " from " + *c.CalledBy
+	}
+	return cmp.Or(*c.Operation, "spans with no name")
+}
+
 // changes describes each service.
 func (c *contrast) changes() []Change {
 	all := make([]Change, len(c.services))

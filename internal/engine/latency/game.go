@@ -32,7 +32,8 @@ type score struct {
 }
 
 // play replays each slow trace of the target with the repairs that mayRepair accepts.
-func (c *contrast) play(ctx context.Context, limit time.Duration, mayRepair func(service int) bool) (*game, error) {
+// If ctx ends, the result is of no use.
+func (c *contrast) play(ctx context.Context, limit time.Duration, mayRepair func(service int) bool) *game {
 	g := &game{scores: make([]score, len(c.services))}
 	for _, t := range c.target.traces {
 		if t.Duration() > limit {
@@ -43,8 +44,8 @@ func (c *contrast) play(ctx context.Context, limit time.Duration, mayRepair func
 	orders := ordersFor(len(g.traces))
 	r := &replay{contrast: c}
 	for i, t := range g.traces {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		if ctx.Err() != nil {
+			break
 		}
 		r.load(t, mayRepair)
 		for player, share := range r.shares(limit, orders) {
@@ -62,5 +63,5 @@ func (c *contrast) play(ctx context.Context, limit time.Duration, mayRepair func
 			}
 		}
 	}
-	return g, nil
+	return g
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/yamlfile"
 	"github.com/mtcause/mtcause/logs"
@@ -47,6 +48,8 @@ type Result struct {
 	Composite *Composite
 	// Notes holds doubts about the rules, each with its file and line.
 	Notes []string
+	// Traces is nil unless the log has traces. Whoever read them sets it.
+	Traces *calltree.Window
 }
 
 // deriver defines invariants on demand, so that they may use each other.

@@ -13,6 +13,8 @@ const dotLegend = `Oval: factor. Box: component. Double box: invariant. Dashed o
 	`Shaded: suspect (darker: more of the blame). Orange arrow: violations blamed on this path (thicker: more).\l` +
 	`Grey arrow: affects. Dashed arrow: vary together, order unknown.\l`
 
+const dotCallLegend = `Box: service. Shaded: to blame (darker: more). Arrow: calls.\l`
+
 var dotShapes = map[Kind]string{
 	Factor:    "shape=ellipse",
 	Component: "shape=box",
@@ -23,9 +25,13 @@ var dotShapes = map[Kind]string{
 // WriteDOT writes the picture for Graphviz. Its nodes keep their names, so
 // dag.Parse reads back the graph that is shown.
 func (p *Picture) WriteDOT(w io.Writer) error {
+	legend := dotLegend
+	if p.calls {
+		legend = dotCallLegend
+	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "digraph {\n  rankdir=LR\n  fontname=Helvetica\n  label=\"\\n%s\\l\\l%s%s\\l\"\n",
-		dotText(p.Title), dotLegend, dotText(p.Caption))
+		dotText(p.Title), legend, dotText(p.Caption))
 	b.WriteString("  node [fontname=Helvetica, style=filled]\n  edge [fontname=Helvetica]\n")
 	for _, n := range p.Nodes {
 		text := dotText(shortName(n))

@@ -12,6 +12,8 @@ type Picture struct {
 	Title, Caption string
 	Nodes          []Node
 	Arrows         []Arrow
+	// calls is set if the arrows are calls, from caller to callee.
+	calls bool
 }
 
 // Kind is a node's role, which its shape shows.

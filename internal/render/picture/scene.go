@@ -147,6 +147,13 @@ func keys(p *Picture) []key {
 			return arrow(polyline(c.minus(point{15, 0}), c.plus(point{15, 0})), like.TwoHeaded, colour, width)
 		}}
 	}
+	if p.calls {
+		return []key{
+			node(Node{Kind: Component}, "service"),
+			node(Node{Kind: Component, Suspect: true, Share: 0.3}, "to blame (darker: more)"),
+			line(Arrow{}, wire, 1, "calls"),
+		}
+	}
 	return []key{
 		node(Node{Kind: Factor}, "factor"),
 		node(Node{Kind: Component}, "component"),

@@ -57,11 +57,14 @@ func tally(inv *rca.Invariant) string {
 func answerFor(res *analyze.Result, inv *rca.Invariant) answer {
 	if c := firstFix(inv); c != nil {
 		a := advice(res, inv, c)
+		a.addReplay(res, inv, c.Component)
 		a.tradeOff(res, c.Component)
 		a.caution(res.Warnings, c.Component, inv.Name)
 		return a
 	}
 	switch {
+	case replayed(res, inv):
+		return slowWithoutSuspect(res, inv)
 	case inv.Checked == 1:
 		return newAnswer("One case cannot show a cause.",
 			"Log other cases too, among them some in which the invariant holds.")

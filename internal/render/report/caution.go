@@ -35,6 +35,8 @@ var doubts = []struct {
 	{"confounded", subjectsOnly, "the log cannot tell its effect from another's"},
 	{"inputs-differ", subjectsOnly, "it may only have got the harder inputs"},
 	{"unchecked", subjectsOnly, "whether a case is checked depends on it"},
+	{analyze.NormalAssumed, subjectsOnly, "no fast request shows its normal time, so that is the most it can gain"},
+	{analyze.SlowThroughout, wholeInvariant, "a service that is slow in every request would pass for normal"},
 	{"held-out", wholeInvariant, "the model predicts held-out cases poorly"},
 	{"rate-mismatch", wholeInvariant, "the model does not match the observed rate"},
 	{warning.GraphRejected, wholeLog, "the log contradicts the graph"},

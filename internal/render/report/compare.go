@@ -17,6 +17,7 @@ func Comparison(res *compare.Result) *page.Page {
 	p := &page.Page{}
 	p.Answer(comparisonVerdict(res))
 	p.Sentence(comparisonCaution(res))
+	speedSection(p, res)
 	invariants := slices.Clone(res.Invariants)
 	slices.SortStableFunc(invariants, func(a, b compare.Invariant) int {
 		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)))
@@ -67,11 +68,16 @@ func comparisonVerdict(res *compare.Result) string {
 		return "Regression in " + worse + "."
 	case apart:
 		return "The logs' inputs differ too much to tell whether anything regressed; see the warning."
+	case len(res.MaybeSlower()) > 0:
+		return maybeSlowerVerdict(res)
 	case better != "":
 		return "No regression. Better: " + better + "."
 	case slices.ContainsFunc(res.Invariants, func(inv compare.Invariant) bool { return urgency(inv) > 0 }):
 		return "No regression: rates moved because of " + otherCause(res) +
 			". The logs show no component behaving differently."
+	}
+	if res.AnySlower() {
+		return "No regression, though some services are slower."
 	}
 	return "No regression, and no clear change."
 }
@@ -83,6 +89,7 @@ func comparisonCaution(res *compare.Result) string {
 	for _, doubt := range [][2]string{
 		{compare.NewlyViolated, "an invariant is violated for the first time"},
 		{compare.NotChecked, "an invariant is no longer checked"},
+		{compare.NewOperations, "much time goes to operations that the first log lacks"},
 		{compare.FewerCases, "the second log has far fewer cases"},
 	} {
 		if _, ok := res.Warnings.Find(doubt[0]); ok {

@@ -49,6 +49,10 @@ func (r Report) ranked(inv *rca.Invariant, lim limits) finding {
 		}
 		f.Answer.add("%s", compositeAnswer(c))
 	}
+	if replayed(r.Result, inv) && firstFix(inv) == nil {
+		f.noteOthers(lim)
+		return f
+	}
 	if inv.Violations == inv.Checked && firstFix(inv) == nil {
 		return f
 	}

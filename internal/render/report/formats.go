@@ -7,6 +7,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ask/compare"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/picture"
 )
 
 // AnalysisFormats maps a file's extension to the way in which `analyze -o` writes
@@ -26,6 +27,9 @@ var AnalysisFormats = map[string]func(Report, io.Writer) error{
 var ComparisonFormats = map[string]func(*compare.Result, io.Writer) error{
 	".json": func(res *compare.Result, w io.Writer) error { return page.WriteJSON(w, res) },
 	".md":   func(res *compare.Result, w io.Writer) error { return Comparison(res).WriteMarkdown(w) },
+	".svg":  drawComparison((*picture.Picture).WriteSVG),
+	".png":  drawComparison((*picture.Picture).WritePNG),
+	".dot":  drawComparison((*picture.Picture).WriteDOT),
 }
 
 func (r Report) writePNG(w io.Writer) error {

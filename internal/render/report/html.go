@@ -113,7 +113,7 @@ func (p *webPage) drawGraph() error {
 	if len(p.Panels) == 0 {
 		return nil
 	}
-	graph := picture.New(p.Result, "", false)
+	graph := pictureOf(p.Result, "")
 	// A node can be chosen on the page, so it needs a card.
 	for _, n := range graph.Nodes {
 		p.link(n.Name)

@@ -24,7 +24,7 @@ type Report struct {
 }
 
 // Picture shows who is to blame, and by which path, under the answer.
-func (r Report) Picture() *picture.Picture { return picture.New(r.Result, r.title(), false) }
+func (r Report) Picture() *picture.Picture { return pictureOf(r.Result, r.title()) }
 
 // Graph is Picture with the arrows that the log rules out, for those who will
 // give it back as their graph.

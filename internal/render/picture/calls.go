@@ -1,0 +1,58 @@
+package picture
+
+import (
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/calltree"
+	"github.com/mtcause/mtcause/internal/base/wording"
+)
+
+// CallGraph shows services, given with the most important first, and who calls whom. Of a
+// large graph it keeps those to blame, and then their callers, the nearest first.
+func CallGraph(services []Node, calls []calltree.Call, title string) *Picture {
+	b := &builder{known: map[string]Node{}, place: map[string]int{}}
+	b.Title = title
+	b.calls = true
+	var all, blamed []string
+	for _, n := range services {
+		n.Kind = Component
+		b.known[n.Name] = n
+		all = append(all, n.Name)
+		if n.Suspect {
+			blamed = append(blamed, n.Name)
+		}
+	}
+	callers := map[string][]string{}
+	for _, c := range calls {
+		if _, listed := b.known[c.Caller]; listed {
+			callers[c.Callee] = append(callers[c.Callee], c.Caller)
+		}
+	}
+	b.keep(atMost(mostSuspects, blamed)...)
+	for i := 0; i < len(b.Nodes); i++ {
+		b.keep(callers[b.Nodes[i].Name]...)
+	}
+	b.keep(all...)
+
+	var arrows []Arrow
+	for to, n := range b.Nodes {
+		for _, caller := range callers[n.Name] {
+			if a := (Arrow{From: b.place[caller], To: to}); b.has(caller) && !slices.Contains(arrows, a) {
+				arrows = append(arrows, a)
+			}
+		}
+	}
+	b.Arrows = atMost(2*mostArrows, arrows)
+
+	var leftOut []string
+	if n := len(services) - len(b.Nodes); n > 0 {
+		leftOut = append(leftOut, wording.Counted(n, "lesser service"))
+	}
+	if n := len(arrows) - len(b.Arrows); n > 0 {
+		leftOut = append(leftOut, wording.Counted(n, "call")+" among those shown")
+	}
+	if len(leftOut) > 0 {
+		b.Caption = "Left out: " + wording.List(leftOut, "and", len(leftOut)) + "."
+	}
+	return &b.Picture
+}
