@@ -20,7 +20,7 @@ type analyzeFlags struct {
 }
 
 func newAnalyzeCommand() *cobra.Command {
-	f := &analyzeFlags{failOn: choice{allowed: []string{analyze.OnSuspect, analyze.OnViolation}}}
+	f := &analyzeFlags{}
 	cmd := &cobra.Command{
 		Use:     "analyze LOG...",
 		Aliases: []string{"analyse"},
@@ -36,17 +36,28 @@ A LOG is a file, a folder, or - for standard input.`,
 		RunE: f.run,
 	}
 	f.register(cmd)
+	f.registerReport(cmd)
+	return cmd
+}
+
+// registerReport adds the flags that say what to do with the analysis.
+func (f *analyzeFlags) registerReport(cmd *cobra.Command) {
+	f.failOn = choice{allowed: []string{analyze.OnSuspect, analyze.OnViolation}}
 	cmd.Flags().StringArrayVarP(&f.outputs, "output", "o", nil,
 		"also write a `file`: "+extensions(report.AnalysisFormats)+" (repeatable)")
 	cmd.Flags().Var(&f.failOn, "fail-on", "exit with 1 if there is one")
 	cmd.Flags().BoolVar(&f.all, "all", false, "leave nothing out of the text and Markdown reports")
-	return cmd
 }
 
 func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := checkOutputs(cmd, f.outputs, report.AnalysisFormats, paths); err != nil {
 		return err
 	}
+	return f.answer(cmd, paths, paths)
+}
+
+// answer analyses some logs, which the report calls its sources.
+func (f *analyzeFlags) answer(cmd *cobra.Command, paths, sources []string) error {
 	log, err := f.read(cmd, paths)
 	if err != nil {
 		return err
@@ -57,7 +68,7 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	r := report.Report{Result: res, Sources: paths, All: f.all, Stderr: cmd.ErrOrStderr()}
+	r := report.Report{Result: res, Sources: sources, All: f.all, Stderr: cmd.ErrOrStderr()}
 	if err := writeOutputs(f.outputs, report.AnalysisFormats, r); err != nil {
 		return err
 	}

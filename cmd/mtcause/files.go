@@ -28,7 +28,12 @@ func extension(path string) string { return strings.ToLower(filepath.Ext(path)) 
 // checkOutputs refuses, before any long work, a file of an unknown kind, one
 // that cannot be written, and one that the command reads.
 func checkOutputs[T any](cmd *cobra.Command, outputs []string, known writers[T], logPaths []string) error {
-	inputs := append(slices.Clone(logPaths), cmd.Flag("graph").Value.String(), cmd.Flag("config").Value.String())
+	inputs := slices.Clone(logPaths)
+	for _, name := range []string{"graph", "config"} {
+		if flag := cmd.Flag(name); flag != nil {
+			inputs = append(inputs, flag.Value.String())
+		}
+	}
 	for _, path := range outputs {
 		ext := extension(path)
 		if known[ext] == nil {

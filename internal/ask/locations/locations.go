@@ -218,7 +218,7 @@ func (c cases) warnings(t *logs.Table) (warnings warning.List) {
 	blind := ids(t, c.uncovered)
 	warnings.AddIfAny(noCoverage, blind, "No coverage came from %s, as when a test crashes, runs the code in another process, "+
 		"or runs none. Only its stack counts, and its fault may be in code that is not listed.", warning.Names(blind))
-	if len(c.failed) > 0 && !slices.ContainsFunc(c.passed, func(row int) bool { return covers(t, row) }) {
+	if len(c.failed) > len(c.uncovered) && !slices.ContainsFunc(c.passed, func(row int) bool { return covers(t, row) }) {
 		warnings.Add(noPasses, nil, "No passing test covered any code, so little tells the lines apart. Run the passing tests too.")
 	}
 	return warnings
