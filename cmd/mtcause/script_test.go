@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 // repository, and `exits N PROGRAM ARG...` is exec with an expected exit code.
 // `prebuild DIR` builds the example in DIR once, and writes an experiment.yaml
 // that does not build it again for every run.
+// The condition [python:a,b] holds if python3 has those modules.
 // UPDATE_SCRIPTS=1 rewrites the files that a failing cmp expects.
 func TestScript(t *testing.T) {
 	repo, err := filepath.Abs("../..")
@@ -37,6 +38,7 @@ func TestScript(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": scriptExits, "lists": scriptLists, "prebuild": scriptPrebuild,
 		},
+		Condition: scriptPython,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("XDG_CACHE_HOME", cache)
@@ -45,6 +47,14 @@ func TestScript(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+func scriptPython(condition string) (bool, error) {
+	modules, ok := strings.CutPrefix(condition, "python:")
+	if !ok {
+		return false, errors.New("unknown condition " + condition)
+	}
+	return exec.Command("python3", "-c", "import "+modules).Run() == nil, nil
 }
 
 func scriptExits(ts *testscript.TestScript, negated bool, args []string) {

@@ -31,6 +31,8 @@ type file struct {
 	path, below string
 	size        int64
 	open        func() (fs.File, error)
+	// gzoltar is set, in place of open, for the folder of such a report.
+	gzoltar fs.FS
 	// inFolder is set if only its folder names it, and leftOut if it then proves to be no log.
 	inFolder, leftOut bool
 
@@ -45,6 +47,7 @@ func (l *loader) expand(arguments []string) ([]*file, error) {
 	if err != nil {
 		return nil, err
 	}
+	paths = wholeGZoltar(paths)
 	var files []*file
 	var folders []string
 	for _, path := range paths {
@@ -146,8 +149,14 @@ func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*fi
 			return explainOpen(f.path, err)
 		case hidden && d.IsDir():
 			return fs.SkipDir
-		case hidden || d.IsDir():
+		case hidden:
 			return nil
+		case d.IsDir():
+			if f.gzoltar = gzoltarIn(folder, name); f.gzoltar == nil {
+				return nil
+			}
+			files = append(files, f)
+			return fs.SkipDir
 		}
 		if info, err := fs.Stat(folder, name); err == nil {
 			f.size = info.Size()

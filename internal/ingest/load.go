@@ -1,7 +1,7 @@
 // Package ingest reads the logs that people already have into one table: files,
 // folders, archives and standard input, compressed or not, in mtcause's own formats, as test
 // reports or as traces. It opens each file and tells its format; the
-// packages junit, gotest, traces and logs read it.
+// packages junit, gotest, coveragepy, gzoltar, traces and logs read it.
 package ingest
 
 import (
@@ -17,7 +17,9 @@ import (
 	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/textio"
+	"github.com/mtcause/mtcause/internal/ingest/coveragepy"
 	"github.com/mtcause/mtcause/internal/ingest/gotest"
+	"github.com/mtcause/mtcause/internal/ingest/gzoltar"
 	"github.com/mtcause/mtcause/internal/ingest/junit"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/internal/ingest/suite"
@@ -143,6 +145,10 @@ func (l *loader) readFile(f *file) error {
 		f.source.File = "stdin"
 		return l.read(l.opts.Stdin, f)
 	}
+	if f.gzoltar != nil {
+		l.builder.Label(f.source.States)
+		return gzoltar.Read(l.ctx, l.builder, f.gzoltar, f.path, l.limits)
+	}
 	opened, err := f.open()
 	if err != nil {
 		return explainOpen(f.path, err)
@@ -170,6 +176,8 @@ func (l *loader) read(r io.Reader, f *file) error {
 		report, err = junit.Parse(in, name, l.limits)
 	case gotest.Detect(head):
 		report, err = gotest.Parse(in, name, l.limits)
+	case coveragepy.Detect(head):
+		return l.readCoverage(in, f)
 	case traces.Detect(head):
 		if f.fits {
 			return fmt.Errorf("%s: --path does not apply to traces; give their resources attributes such as components.NAME", name)

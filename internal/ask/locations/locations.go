@@ -170,7 +170,7 @@ func sortCases(t *logs.Table, only func(row int) bool) cases {
 	for row := range t.Rows() {
 		switch {
 		case !violated[row] || only != nil && !only(row):
-		case slices.ContainsFunc(passes[t.CaseID(row)], func(other int) bool { return isRerun(t, row, other) }):
+		case t.Test(row).Flaky || slices.ContainsFunc(passes[t.CaseID(row)], func(other int) bool { return isRerun(t, row, other) }):
 			c.flaky = append(c.flaky, row)
 		default:
 			c.failed = append(c.failed, row)
@@ -189,7 +189,7 @@ func verdictOf(c *logs.Column, row int) logs.Verdict {
 	return logs.NotChecked
 }
 
-// isRerun reports whether a passing row had the input and the states of a failing
+// isRerun reports whether a passing row had the job, the input and the states of a failing
 // one, and checked all that it violated.
 func isRerun(t *logs.Table, failed, passed int) bool {
 	differs := func(c *logs.Column) bool {
@@ -201,7 +201,7 @@ func isRerun(t *logs.Table, failed, passed int) bool {
 		}
 		return c.State(failed) != c.State(passed)
 	}
-	return t.Input(failed) == t.Input(passed) && !slices.ContainsFunc(t.Columns(), differs)
+	return t.Input(failed) == t.Input(passed) && t.Test(failed).Job == t.Test(passed).Job && !slices.ContainsFunc(t.Columns(), differs)
 }
 
 func covers(t *logs.Table, row int) bool {

@@ -25,7 +25,7 @@ var verdicts = map[testreport.Outcome]logs.Verdict{
 // rows that do not mention a variable, so its size is then linear in the cases.
 func (r *Reader) AddCases(ctx context.Context) error {
 	if !r.Any() {
-		return nil
+		return r.checkCoverage()
 	}
 	for _, source := range r.empty {
 		r.addCut(source, 1)
@@ -59,7 +59,7 @@ func (r *Reader) AddCases(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
+	return r.checkCoverage()
 }
 
 // addRuns adds a test's cases. Where an invariant's tests log components, one that a run
@@ -75,9 +75,10 @@ func (r *Reader) addRuns(t *test, id, invariant string, logsComponents bool) err
 		*c.Test = logs.Test{Job: run.Job, Flaky: run.flaky}
 		c.Components = run.States
 		c.Message = ""
-		if run.message != nil {
-			c.Message = *run.message
+		if run.failure != nil {
+			c.Message = run.failure.message
 		}
+		r.cover(&c, t, run)
 
 		clear(c.Invariants)
 		// A test that logs its own invariants fails because of them, so it is none itself.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/warning"
+	"github.com/mtcause/mtcause/internal/ingest/coveragepy"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/internal/ingest/testreport"
 	"github.com/mtcause/mtcause/logs"
@@ -45,6 +46,8 @@ type Reader struct {
 	empty []Source
 	// reports counts the others.
 	reports int
+	// coverage holds the reports of coverage.py, by job.
+	coverage map[string][]*coverage
 }
 
 // A testName is the same for all runs of one parametrisation.
@@ -64,12 +67,17 @@ type test struct {
 // A run is a case to be. It is small, since a matrix has millions.
 type run struct {
 	*setting
-	// message is nil unless the run was red.
-	message *string
+	// failure is nil unless the run was red.
+	failure *failure
 	line    int32
 	// outcome is that of the worst attempt, and errored says whether any was an error.
 	outcome        testreport.Outcome
 	errored, flaky bool
+}
+
+type failure struct {
+	message string
+	frames  []coveragepy.Frame
 }
 
 // A setting is what the path and the properties say of some runs.
@@ -130,7 +138,7 @@ func (r *Reader) addRun(t *testreport.Test, s *setting) {
 		for _, a := range t.Attempts {
 			worst.Message = cmp.Or(worst.Message, a.Message)
 		}
-		added.message = new(worst.Message)
+		added.failure = &failure{worst.Message, coveragepy.Frames(worst.Output)}
 	}
 	known.runs = append(known.runs, added)
 }

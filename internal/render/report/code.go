@@ -85,7 +85,7 @@ func sayLocations(p *page.Page, found locations.Answer, lim limits, remedy strin
 
 const chancesAssume = "the chances assume that the tests are right, and that the faults are in code that they ran"
 
-// codeAnswer says where to look. It calls a location likely only if its chance says so.
+// codeAnswer says where to look. It singles out a location only if a fault there is more likely than not.
 func codeAnswer(found locations.Answer) answer {
 	n := found.Code
 	switch {
@@ -105,7 +105,7 @@ func codeAnswer(found locations.Answer) answer {
 	var a answer
 	switch {
 	case best.Chance > likely:
-		a.Lead = fmt.Sprintf("A fault is likely in %s: the chance is %s.", named(best), chance(best))
+		a.Lead = fmt.Sprintf("Look first at %s: its chance of a fault is %s.", named(best), chance(best))
 	case len(tied) > 1:
 		a.Lead = fmt.Sprintf("No clear location: %s tie for first, with a chance of %s each.",
 			wording.Counted(len(tied), "location"), chance(best))
@@ -134,7 +134,7 @@ func passedAll(n *locations.Tally) string {
 		text = "The only test passed"
 	}
 	if n.Unchecked > 0 {
-		text += ", apart from " + wording.Count(n.Unchecked) + " skipped"
+		text += " (" + wording.Count(n.Unchecked) + " more skipped)"
 	}
 	return text + "."
 }

@@ -3,6 +3,7 @@ package gosuite
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -36,7 +37,7 @@ func (s *Suite) execute(ctx context.Context, b *binary, flags ...string) (e exec
 	profile := filepath.Join(folder, "profile")
 	flags = append(flags, "-test.v=test2json", "-test.coverprofile="+profile, "-test.gocoverdir="+folder)
 	var events, complaints bytes.Buffer
-	_, err = s.Supervisor.Stream(ctx, process.Job{
+	code, err := s.Supervisor.Stream(ctx, process.Job{
 		Args: append([]string{s.test2json, "-p", b.pkg, b.Path}, withFlags(b.Args, flags...)...),
 		Dir:  b.Dir, Env: []string{"PATH=" + b.SearchPath, "GOCOVERDIR=" + folder},
 		Stdout: &events, Stderr: &complaints,
@@ -47,6 +48,7 @@ func (s *Suite) execute(ctx context.Context, b *binary, flags ...string) (e exec
 	if events.Len() == 0 {
 		return e, fmt.Errorf("cannot run the tests of %s: %s", b.pkg, &complaints)
 	}
+	endPackage(&events, b.pkg, code)
 	report, err := gotest.Parse(&events, b.pkg, reading.DefaultLimits)
 	if err != nil {
 		return e, err
@@ -61,6 +63,18 @@ func (s *Suite) execute(ctx context.Context, b *binary, flags ...string) (e exec
 		err = nil
 	}
 	return e, err
+}
+
+// endPackage replaces the last event, which tells how the binary exited. After a crash,
+// test2json pins that on the latest test and leaves the others without an end, whereas
+// the go command ends the package.
+func endPackage(events *bytes.Buffer, pkg string, code int) {
+	events.Truncate(bytes.LastIndexByte(bytes.TrimSpace(events.Bytes()), '\n') + 1)
+	action := "pass"
+	if code != 0 {
+		action = "fail"
+	}
+	json.NewEncoder(events).Encode(map[string]string{"Action": action, "Package": pkg})
 }
 
 // together runs a package's tests as the user asked, so that the verdicts are those
