@@ -1,6 +1,8 @@
 package bayesnet_test
 
 import (
+	"compress/gzip"
+	"io"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -43,6 +45,8 @@ var spellings = []string{
 	twoVariables + `probability ("v" "a") { table 0.9 0.2 0.1 8e-1 ; property note = (1, 2) ; }`,
 	"probability (v | a) { default 0.9 0.1; (1) 0.2 0.8; }\n" + twoVariables,
 	"\ufeffnetwork \"My net\" { // it's mine\r\n property author \"a;b\"; }\r\n/* } */" + twoVariables + "PROBABILITY (v|a) {\r\n(0) .9,.1;\r\n(1) .2,.8;\r\n};\r\n",
+	"network n { property url = http://example.org/n; }\n" + twoVariables + "probability (v/* child */|a// parent\n) { (0/**/) .9 .1// rare\n; (1// on\n) .2 .8; }",
+	gzipped(twoVariables + "probability ( v | a ) { (1) 0.2, 0.8; (0) 0.9, 0.1; }"),
 }
 
 func TestReadBIFSpellings(t *testing.T) {
@@ -52,13 +56,47 @@ func TestReadBIFSpellings(t *testing.T) {
 	}
 }
 
+func gzipped(text string) string {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	io.WriteString(w, text)
+	w.Close()
+	return packed.String()
+}
+
+// asBnlearn has R's levels as write.bif leaves them, and a row for which there were no cases.
+const asBnlearn = `variable size { type discrete [ 2 ] { [-2.2_0.5], _0.5_1.4] }; }
+variable mode { type discrete [ 2 ] { timed out, a|b; n/a }; }
+variable v { type discrete [ 2 ] { 0, 1 }; }
+probability ( size ) { table 0.5, 0.5; }
+probability ( mode ) { table 0.5, 0.5; }
+probability ( v | size, mode ) {
+  ([-2.2_0.5], timed out) 0.9, 0.1;
+  (_0.5_1.4], timed out) 0.8, 0.2;
+  ([-2.2_0.5], a|b; n/a) NaN, NaN;
+  (_0.5_1.4], a|b; n/a) 0.6, 0.4;
+}`
+
+func TestReadBIFAsBnlearnWritesIt(t *testing.T) {
+	n := readBIF(t, asBnlearn)
+	want := bayesnet.Table{Parents: []string{"size", "mode"}, Rows: [][]float64{{0.9, 0.1}, {0.5, 0.5}, {0.8, 0.2}, {0.6, 0.4}}, Unseen: []int{1}}
+	if got := n.Mechanism("v"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if got := strings.Join(append(n.States("size"), n.States("mode")...), "·"); got != "[-2.2_0.5]·_0.5_1.4]·timed out·a|b; n/a" {
+		t.Errorf("the states are %s", got)
+	}
+}
+
 var badBIF = [][2]string{
 	{"", "net:1: expected a variable but found the end of the file"},
 	{"<?xml version", "expected a BIF block"},
 	{"network n { property mtcause_version = 2; }", "version 2, but only 1"},
 	{"variable a { type continuous; }", "the only type supported"},
-	{"variable a { type discrete [2] { timed out, ok }; }", "2 states are declared, but 3 are listed"},
+	{"variable a { type discrete [2] { timed out ok }; }", "2 states are declared, but 3 are listed"},
 	{"variable a { type discrete [2] { x, x }; }", `"x" is listed twice`},
+	{"variable a { type discrete [2] { x, y", "this { is never closed"},
+	{gzipped(twoVariables)[:30], "net: unexpected EOF"},
 	{"variable \"a {", `this " is never closed`},
 	{twoVariables, `net:2: variable "v" has no probability block`},
 	{twoVariables + twoVariables, `net:4: variable "a" is already defined on line 1`},
@@ -111,6 +149,7 @@ func TestWrittenNetworksGiveTheSameAnswers(t *testing.T) {
 
 func FuzzReadBIF(f *testing.F) {
 	f.Add(writeBIF(f, oddlyNamed(f)))
+	f.Add(asBnlearn)
 	for _, text := range spellings {
 		f.Add(text)
 	}

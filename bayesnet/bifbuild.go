@@ -3,6 +3,7 @@ package bayesnet
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -78,6 +79,7 @@ type bifTable struct {
 	fallback []float64
 	states   int
 	parents  []*variable
+	unseen   []int
 }
 
 func (p *bifParser) table(v *bifVariable) Table {
@@ -102,6 +104,7 @@ func (p *bifParser) table(v *bifVariable) Table {
 		}
 	}
 	table.Rows = t.rows
+	table.Unseen = append(table.Unseen, t.unseen...)
 	return table
 }
 
@@ -122,16 +125,21 @@ func (t *bifTable) enter(e bifEntry) error {
 	case tableEntry:
 		return t.enterWhole(e.chances)
 	}
-	if len(e.states) != len(t.parents) {
-		return fmt.Errorf("a row names %d states for %d parents", len(e.states), len(t.parents))
+	states := e.states.of(len(t.parents))
+	if len(states) != len(t.parents) {
+		return fmt.Errorf("a row names %d states for %d parents", len(states), len(t.parents))
 	}
 	row := 0
 	for i, parent := range t.parents {
-		s, err := parent.find(e.states[i])
+		s, err := parent.find(states[i])
 		if err != nil {
 			return err
 		}
 		row = row*len(parent.states) + s
+	}
+	if len(e.chances) == t.states && !slices.ContainsFunc(e.chances, func(p float64) bool { return !math.IsNaN(p) }) {
+		t.unseen = append(t.unseen, row)
+		return t.set(&t.rows[row], slices.Repeat([]float64{1 / float64(t.states)}, t.states))
 	}
 	return t.set(&t.rows[row], e.chances)
 }

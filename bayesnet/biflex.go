@@ -19,6 +19,8 @@ type bifLexer struct {
 	word   string
 	isWord bool
 	line   int
+	// inProperty is set within free text, where // is more likely part of an address.
+	inProperty bool
 }
 
 func (l *bifLexer) failAt(line int, err error) {
@@ -63,10 +65,7 @@ func (l *bifLexer) advance() {
 		switch {
 		case l.rest == "":
 			return
-		case strings.HasPrefix(l.rest, "//"):
-			l.cut(lengthUntil(l.rest, func(r rune) bool { return r == '\n' || r == '\r' }))
-		case strings.HasPrefix(l.rest, "/*"):
-			l.enclosed("/*", "*/")
+		case l.skipComment():
 		case l.rest[0] == '"':
 			l.word = l.enclosed(`"`, `"`)
 			l.isWord = l.err == nil
@@ -74,10 +73,33 @@ func (l *bifLexer) advance() {
 			l.word = l.cut(1)
 			l.mark = l.word[0]
 		default:
-			n := lengthUntil(l.rest, func(r rune) bool { return isBIFSpace(r) || strings.ContainsRune(bifMarks+`"`, r) })
-			l.word, l.isWord = l.cut(n), true
+			l.word, l.isWord = l.cut(l.wordLength(bifMarks)), true
 		}
 	}
+}
+
+// skipComment cuts a comment, if one is next.
+func (l *bifLexer) skipComment() bool {
+	switch {
+	case strings.HasPrefix(l.rest, "//"):
+		l.cut(lengthUntil(l.rest, func(r rune) bool { return r == '\n' || r == '\r' }))
+	case strings.HasPrefix(l.rest, "/*"):
+		l.enclosed("/*", "*/")
+	default:
+		return false
+	}
+	return true
+}
+
+// wordLength measures the next word, which ends at a space, a quote, a comment or one of marks.
+func (l *bifLexer) wordLength(marks string) int {
+	for i, r := range l.rest {
+		comment := strings.HasPrefix(l.rest[i:], "//") || strings.HasPrefix(l.rest[i:], "/*")
+		if isBIFSpace(r) || r == '"' || strings.ContainsRune(marks, r) || comment && !l.inProperty {
+			return i
+		}
+	}
+	return len(l.rest)
 }
 
 func lengthUntil(s string, stop func(rune) bool) int {

@@ -3,6 +3,7 @@ package bayesnet
 import (
 	"fmt"
 	"io"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -26,7 +27,8 @@ const maxBIFMiB = 1024
 //
 // Blocks may come in any order. Chances are given by rows, with an optional
 // default row, or as one table in which the variable's own state varies slowest.
-// Files past 1 GiB or 2²⁵ chances are refused.
+// A row of only NaN or NA, as bnlearn writes where it had no cases, is uniform and unseen.
+// The file may be gzipped. Files past 1 GiB or 2²⁵ chances are refused.
 func ReadBIF(r io.Reader, name string) (*Network, error) {
 	text, err := textio.ReadAll(r, name, maxBIFMiB)
 	if err != nil {
@@ -90,13 +92,14 @@ const (
 type bifEntry struct {
 	kind    entryKind
 	line    int
-	states  []string
+	states  bifList
 	chances []float64
 }
 
 // property reads free text up to a semicolon, as a key and its values.
 func (p *bifParser) property() (key string, values []string) {
-	for p.err == nil && !p.accept(';') {
+	p.inProperty = true
+	for p.err == nil && p.mark != ';' {
 		if p.mark != 0 {
 			p.advance()
 		} else if word := p.next("; after the property"); key == "" {
@@ -105,6 +108,8 @@ func (p *bifParser) property() (key string, values []string) {
 			values = append(values, word)
 		}
 	}
+	p.inProperty = false
+	p.advance()
 	return key, values
 }
 
@@ -157,8 +162,8 @@ func (p *bifParser) states() []string {
 	p.expect('[')
 	count := p.next("the number of states")
 	p.expect(']')
-	p.expect('{')
-	states := p.words('}')
+	declared, _ := strconv.Atoi(count) // what is no number fits no list
+	states := p.list('{', '}').of(declared)
 	if count != strconv.Itoa(len(states)) {
 		p.failAt(line, fmt.Errorf("%s states are declared, but %d are listed; put a state with spaces in quotes", count, len(states)))
 	}
@@ -201,14 +206,16 @@ func (p *bifParser) probability(line int) {
 			e.kind = tableEntry
 		case p.keyword("default"):
 			e.kind = defaultEntry
-		case p.accept('('):
-			e.states = p.words(')')
+		case p.mark == '(':
+			e.states = p.list('(', ')')
 		default:
 			p.expected("(states), table, default or }")
 		}
 		for p.isWord {
 			chance, err := strconv.ParseFloat(p.word, 64)
-			if err != nil {
+			if p.word == "NA" {
+				chance = math.NaN()
+			} else if err != nil {
 				p.expected("a chance or ;")
 			}
 			e.chances = append(e.chances, chance)

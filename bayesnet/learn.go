@@ -21,7 +21,7 @@ const (
 	tie = 1e-6
 )
 
-// Learn searches for the graph over the columns of d with the best BDeu score. It
+// Learn searches for the graph over the columns of d with the best BDs score. It
 // uses only the arrows that allowed accepts, or any if allowed is nil, and gives
 // no variable a table of more than 4,096 chances. It takes up to 1,000 columns.
 //

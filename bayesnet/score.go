@@ -8,13 +8,15 @@ import (
 // mostScoredCells bounds the tables that a search considers.
 const mostScoredCells = 1 << 12
 
-// scorer gives a variable's parents their BDeu score (Heckerman, Geiger and
-// Chickering 1995), the log chance of its column under a Dirichlet prior:
+// scorer gives a variable's parents their BDs score (Scutari 2016), the log chance of
+// its column under a Dirichlet prior:
 //
 //	Σj [ln Γ(a/q) − ln Γ(a/q + Nj) + Σk (ln Γ(a/qr + Njk) − ln Γ(a/qr))]
 //
-// for q rows j, r states k and a prior of a = 1 case. Each parent also costs
-// ln(variables), which keeps chance arrows rare however many pairs there are.
+// for the q rows j that have cases, r states k and a prior of a = 1 case. BDeu counts the
+// empty rows too, and so rewards a parent that splits no cases, such as a constant or a
+// copy of another. Each parent also costs ln(variables), which keeps chance arrows rare
+// however many pairs there are.
 type scorer struct {
 	data    *Data
 	columns []*Column
@@ -87,15 +89,21 @@ func (s *scorer) score(f family, extra int) float64 {
 			counts[int(cell)+f.cells*s.slot(extra, s.columns[extra].Codes[row])] += s.data.count(row)
 		}
 	}
-	return bdeu(counts, len(s.columns[f.child].States)) - float64(f.parents)*math.Log(float64(len(s.columns)))
+	return bds(counts, len(s.columns[f.child].States)) - float64(f.parents)*math.Log(float64(len(s.columns)))
 }
 
-func bdeu(counts []float64, states int) (score float64) {
+func bds(counts []float64, states int) (score float64) {
 	lgamma := func(x float64) float64 {
 		y, _ := math.Lgamma(x)
 		return y
 	}
-	perCell := 1 / float64(len(counts))
+	filled := 0
+	for row := range slices.Chunk(counts, states) {
+		if slices.Max(row) > 0 {
+			filled++
+		}
+	}
+	perCell := 1 / float64(max(1, filled)*states)
 	perRow := perCell * float64(states)
 	emptyCell, emptyRow := lgamma(perCell), lgamma(perRow)
 	for row := range slices.Chunk(counts, states) {

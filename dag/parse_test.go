@@ -3,6 +3,7 @@ package dag_test
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,16 @@ var readable = [][2]string{
 	{`digraph { "détection 顔" -> "say \"hi\"" + "\\" }`, `détection 顔 détection 顔->say "hi"\ say "hi"\`},
 	{"dag {\nbb=\"0,0,1,1\"\nu [latent,pos=\"1,2\"]\nx [exposure]\ny <- x <- u\nx <-> y [pos=\"1,1\"]\n}", "(u) u->x x x->y x<->y y"},
 	{"dag { node [latent] node -> edge }", "edge (node) node->edge"},
+	{"dag { a[u] b[l] c[e] d[o] e[a] f [u=0.3] g [] }", "(a) (b) c d e f g"},
+	{"c [u]\nx <- c -> y; {x c} -> z", "(c) c->x c->y c->z x x->z y z"},
+	{"pdag { a -> b }", "a a->b b"},
+	{"digraph { edge [dir=both] a -> b [arrowtail=none]; c -> d [arrowhead=none]; b -> c [arrowtail=vee] }", "a a->b b b<->c c d d->c"},
+	{"digraph { a -> b [arrowhead=odot, arrowtail=normal]; a -> c [dir=back, arrowhead=none] }", "a a->b b c c->a"},
+	{"digraph { subgraph s { node [latent=true] a } b; subgraph s { c } x -> subgraph s {} }", "(a) b (c) x x->a x->c"},
+	{"digraph { subgraph s { a } edge [dir=back] subgraph s { a -> b } subgraph t { x -> subgraph s { c } } }", "a b b->a c c->x x"},
+	{`digraph "" { 0 [label=X]; 1 [label="a y"]; 2 [label=L, shape=square];
+		0 -> 1 [arrowhead=normal, arrowtail=none, dir=both]; 2 -> 0 [arrowhead=normal, arrowtail=none, dir=both]; }`, "(L) L->X X X->a y a y"},
+	{"digraph { 0 [label=X, shape=square]; 1 [label=Y]; 0 -> 1 }", "0 0->1 1"},
 }
 
 func TestParse(t *testing.T) {
@@ -67,7 +78,15 @@ func TestParse(t *testing.T) {
 var refused = [][2]string{
 	{"", "g:1: expected digraph { a -> b } or dag { a -> b }, but found the end of the file"},
 	{"graph { a -- b }", `graphs of type "graph" are not supported`},
-	{"pdag { a -> b }", `graphs of type "pdag" are not supported`},
+	{"mag { a -> b }", `graphs of type "mag" are not supported`},
+	{"pdag { a -- b }", "undirected edges are not supported"},
+	{"digraph { a -> b [dir=both, arrowtail=none, arrowhead=none] }", "undirected edges are not supported"},
+	{"digraph { a -> b [dir=both, arrowtail=odot, arrowhead=normal] }", "partly directed edges are not supported"},
+	{"dag { a [s] }", "selection nodes are not supported"},
+	{"digrap g { a -> b }", `expected digraph { a -> b } or dag { a -> b }, but found "digrap"`},
+	{"a,b\n1,0\n", "expected digraph"},
+	{`{"case":"a -> b"}`, "expected digraph"},
+	{"a -> b\nb -> a", "g:2: the arrows form a cycle"},
 	{"dag {\n a -- b }", "g:2: undirected edges are not supported (a -- b)"},
 	{"digraph { edge [dir=none] a -> b }", "undirected edges are not supported"},
 	{"dag { a @-> b }", "partly directed edges are not supported"},
@@ -113,7 +132,7 @@ func FuzzParse(f *testing.F) {
 			if err := write(&out); err != nil {
 				t.Fatal(err)
 			}
-			if got := describe(parse(t, out.String())); got != describe(g) {
+			if got := describe(parse(t, out.String())); got != describe(g) || !slices.Equal(parse(t, out.String()).Adjusted(), g.Adjusted()) {
 				t.Errorf("wrote %s\nread %s", describe(g), got)
 			}
 		}

@@ -8,17 +8,17 @@ import (
 )
 
 // dialect holds the formats in which DOT and dagitty differ.
-type dialect struct{ header, hidden, twoHeaded string }
+type dialect struct{ header, hidden, adjusted, twoHeaded string }
 
 // WriteDOT writes the graph for Graphviz. Hidden variables and two-headed arrows
 // are dashed, and [Parse] reads the same graph back.
 func (g *Graph) WriteDOT(w io.Writer) error {
-	return g.write(w, dialect{"digraph", "  %s [latent=true, style=dashed]\n", "  %s -> %s [dir=both, style=dashed]\n"})
+	return g.write(w, dialect{"digraph", "  %s [latent=true, style=dashed]\n", "  %s [adjusted=true]\n", "  %s -> %s [dir=both, style=dashed]\n"})
 }
 
 // WriteDagitty writes the graph for dagitty. [Parse] reads the same graph back.
 func (g *Graph) WriteDagitty(w io.Writer) error {
-	return g.write(w, dialect{"dag", "  %s [latent]\n", "  %s <-> %s\n"})
+	return g.write(w, dialect{"dag", "  %s [latent]\n", "  %s [adjusted]\n", "  %s <-> %s\n"})
 }
 
 var escape = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
@@ -35,6 +35,9 @@ func (g *Graph) write(w io.Writer, d dialect) error {
 		} else {
 			fmt.Fprintf(out, "  %s\n", quote(name))
 		}
+	}
+	for _, name := range g.Adjusted() {
+		fmt.Fprintf(out, d.adjusted, quote(name))
 	}
 	for _, name := range nodes {
 		for _, child := range g.Children(name) {

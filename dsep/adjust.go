@@ -35,8 +35,7 @@ func IsAdjustment(g *dag.Graph, x, y, set []string) (bool, error) {
 		return false, err
 	}
 	list, causal := q.causal()
-	_, forbidden := q.reach(list, q.g.Children, nil)
-	if slices.ContainsFunc(q.given, func(v int) bool { return forbidden[v] || q.g.Hidden(v) }) {
+	if q.givenIsBarred(list) {
 		return false, nil
 	}
 	inX := q.set(q.x)
@@ -84,11 +83,38 @@ func SmallestAdjustment(g *dag.Graph, x, y []string) (set []string, ok bool, err
 // if no adjustment is needed, and nothing if none works. There can be
 // exponentially many, but each takes polynomial time.
 func MinimalAdjustments(g *dag.Graph, x, y []string) (iter.Seq[[]string], error) {
-	q, err := askEffect(g, x, y, nil)
+	return MinimalAdjustmentsWith(g, x, y, nil)
+}
+
+// MinimalAdjustmentsWith is [MinimalAdjustments] among the sets that hold all the required
+// variables, such as those of [dag.Graph.Adjusted]. No other variable of a set is spare.
+func MinimalAdjustmentsWith(g *dag.Graph, x, y, required []string) (iter.Seq[[]string], error) {
+	q, err := askEffect(g, x, y, required)
 	if err != nil {
 		return nil, err
 	}
-	return q.moralise(true).all, nil
+	if len(required) == 0 {
+		return q.moralise(true).all, nil
+	}
+	if causal, _ := q.causal(); q.givenIsBarred(causal) {
+		return func(func([]string) bool) {}, nil
+	}
+	m := q.moralise(true)
+	return func(yield func([]string) bool) {
+		for set := range m.all {
+			set = append(set, q.g.Names(q.given)...)
+			slices.Sort(set)
+			if !yield(set) {
+				return
+			}
+		}
+	}, nil
+}
+
+// givenIsBarred reports whether a given variable is hidden, or descends from a causal one.
+func (q question) givenIsBarred(causal []int) bool {
+	_, forbidden := q.reach(causal, q.g.Children, nil)
+	return slices.ContainsFunc(q.given, func(v int) bool { return forbidden[v] || q.g.Hidden(v) })
 }
 
 // OptimalAdjustment returns the adjustment set whose estimate has the lowest

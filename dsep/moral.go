@@ -33,7 +33,7 @@ var numbering = sync.Pool{New: func() any { return new([]int) }}
 // moralise builds the moral graph. With backDoor it leaves out the first arrow of
 // each proper causal path from x to y, and protects the descendants of the other
 // nodes on those paths; its separators are then the valid adjustment sets (van
-// der Zander, Liśkiewicz and Textor 2019).
+// der Zander, Liśkiewicz and Textor 2019). The given variables are cut already.
 func (q question) moralise(backDoor bool) *moral {
 	scratch := numbering.Get().(*[]int)
 	defer numbering.Put(scratch)
@@ -44,6 +44,7 @@ func (q question) moralise(backDoor bool) *moral {
 	defer a.release()
 
 	m := &moral{g: q.g, x: a.add(q.x), y: a.add(q.y)}
+	given := a.add(q.given)
 	a.grow()
 	m.nodes = a.nodes
 	causal, forbidden := make([]bool, len(a.nodes)), make([]bool, len(a.nodes))
@@ -51,9 +52,14 @@ func (q question) moralise(backDoor bool) *moral {
 		causal, forbidden = a.causal(m.x, m.y)
 	}
 	pairs, size := a.stars(causal)
+	afterGiven := len(m.x) + len(m.y) + len(given)
+	if len(given) > 0 {
+		isGiven := func(v int) bool { return given[0] <= v && v < afterGiven }
+		pairs = slices.DeleteFunc(pairs, func(pair [2]int) bool { return isGiven(pair[0]) || isGiven(pair[1]) })
+	}
 	m.start, m.ends = adjacency(size, pairs, true)
 	m.cuttable = make([]bool, size)
-	for v := len(m.x) + len(m.y); v < len(m.nodes); v++ {
+	for v := afterGiven; v < len(m.nodes); v++ {
 		m.cuttable[v] = !forbidden[v] && !q.g.Hidden(m.nodes[v])
 	}
 	return m

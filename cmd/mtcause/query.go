@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -75,12 +77,20 @@ var bifStart = regexp.MustCompile(`(?i)^(\s|//.*|/\*(?s:.*?)\*/)*(network|variab
 // isNetwork goes by a file's name, and by the first bytes of standard input.
 func isNetwork(cmd *cobra.Command, path string) bool {
 	if path != "-" {
-		return extension(path) == ".bif"
+		return extension(strings.TrimSuffix(strings.ToLower(path), ".gz")) == ".bif"
 	}
 	in := textio.NewReader(cmd.InOrStdin())
 	cmd.SetIn(in)
 	head, err := textio.Head(in)
-	return err == nil && bifStart.Match(head)
+	if err != nil {
+		return false
+	}
+	plain, err := textio.Gunzip(bytes.NewReader(head))
+	if err != nil {
+		return false
+	}
+	head, _ = textio.Head(textio.NewReader(plain)) // a gzipped head ends early
+	return bifStart.Match(head)
 }
 
 func (f *queryFlags) askNetwork(cmd *cobra.Command, paths []string, target string) (*query.Answer, error) {

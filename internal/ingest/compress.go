@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/mtcause/mtcause/internal/base/textio"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
 )
 
@@ -23,7 +24,7 @@ func decompress(r io.Reader, limits reading.Limits) (io.ReadCloser, error) {
 	}
 	plain := &expansion{packed: packed, limits: limits}
 	switch {
-	case bytes.HasPrefix(magic, []byte(gzipMagic)):
+	case bytes.HasPrefix(magic, []byte(textio.GzipMagic)):
 		plain.ReadCloser, err = openGzip(in)
 	case isFramed(magic, zstdMagic):
 		plain.batches = &frames{r: in}
@@ -38,8 +39,6 @@ func decompress(r io.Reader, limits reading.Limits) (io.ReadCloser, error) {
 	}
 	return plain, nil
 }
-
-const gzipMagic = "\x1f\x8b"
 
 // isSkippableFrame reports whether a file starts with a zstd frame of metadata, whose
 // magic number is 0x184D2A5? in little-endian order.

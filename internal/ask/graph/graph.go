@@ -86,6 +86,8 @@ type Adjustments struct {
 	// MinimalSets has the smallest first. Truncated says that there are more.
 	MinimalSets [][]string `json:"minimal_sets"`
 	Truncated   bool       `json:"truncated"`
+	// Adjusted lists what the graph marks as adjusted for, which each of MinimalSets holds.
+	Adjusted []string `json:"adjusted,omitempty"`
 	// Optimal is the adjustment set whose estimate has the lowest variance.
 	Optimal      []string `json:"optimal"`
 	FrontDoor    []string `json:"front_door"`
@@ -97,11 +99,14 @@ type Adjustments struct {
 // Adjust finds the ways to measure the effect of X on Y, with at most maxSets minimal
 // adjustment sets.
 func (p Pair) Adjust(maxSets int) (*Adjustments, error) {
-	sets, err := dsep.MinimalAdjustments(p.Graph, p.X, p.Y)
+	adjusted := slices.DeleteFunc(p.Graph.Adjusted(), func(name string) bool {
+		return slices.Contains(p.X, name) || slices.Contains(p.Y, name)
+	})
+	sets, err := dsep.MinimalAdjustmentsWith(p.Graph, p.X, p.Y, adjusted)
 	if err != nil {
 		return nil, err
 	}
-	a := &Adjustments{MinimalSets: [][]string{}, Pair: p}
+	a := &Adjustments{MinimalSets: [][]string{}, Adjusted: adjusted, Pair: p}
 	for set := range sets {
 		if len(a.MinimalSets) == maxSets {
 			a.Truncated = true
@@ -112,6 +117,9 @@ func (p Pair) Adjust(maxSets int) (*Adjustments, error) {
 	slices.SortFunc(a.MinimalSets, func(s, t []string) int { return cmp.Or(len(s)-len(t), slices.Compare(s, t)) })
 	if a.Optimal, _, err = dsep.OptimalAdjustment(p.Graph, p.X, p.Y); err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(adjusted, func(name string) bool { return !slices.Contains(a.Optimal, name) }) {
+		a.Optimal = nil
 	}
 	var hasFrontDoor bool
 	if a.FrontDoor, hasFrontDoor, err = dsep.FrontDoor(p.Graph, p.X, p.Y); err != nil {

@@ -21,7 +21,7 @@ type Graph struct {
 
 type node struct {
 	name                       string
-	hidden                     bool
+	hidden, adjusted           bool
 	parents, children, spouses []int
 	// level never falls along an arrow.
 	level, seen int
@@ -44,6 +44,8 @@ func (g *Graph) ID(name string) (int, bool) {
 func (g *Graph) Name(v int) string            { return g.nodes[v].name }
 func (g *Graph) Hidden(v int) bool            { return g.nodes[v].hidden }
 func (g *Graph) SetHidden(v int, hidden bool) { g.nodes[v].hidden = hidden }
+func (g *Graph) Adjusted(v int) bool          { return g.nodes[v].adjusted }
+func (g *Graph) SetAdjusted(v int, is bool)   { g.nodes[v].adjusted = is }
 func (g *Graph) Parents(v int) []int          { return g.nodes[v].parents }
 func (g *Graph) Children(v int) []int         { return g.nodes[v].children }
 func (g *Graph) Spouses(v int) []int          { return g.nodes[v].spouses }
@@ -69,6 +71,15 @@ func (g *Graph) Add(name string) int {
 	g.ids[name] = len(g.nodes)
 	g.nodes = append(g.nodes, node{name: name})
 	return len(g.nodes) - 1
+}
+
+// Rename gives every node the name that its present one maps to. Those must be distinct.
+func (g *Graph) Rename(names map[string]string) {
+	clear(g.ids)
+	for v := range g.nodes {
+		g.nodes[v].name = names[g.nodes[v].name]
+		g.ids[g.nodes[v].name] = v
+	}
 }
 
 // HasArrow reports whether there is an arrow v → w.

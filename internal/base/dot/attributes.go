@@ -43,19 +43,27 @@ func (list Attributes) Word(key string) string { return strings.ToLower(list.Get
 // Invisible reports whether an edge serves only the layout of a drawing.
 func (list Attributes) Invisible() bool { return strings.Contains(list.Word("style"), "invis") }
 
+// with returns a list in which the given attributes replace those of the same keys.
+func (list Attributes) with(given ...Attribute) Attributes {
+	for _, a := range given {
+		list = append(slices.DeleteFunc(slices.Clone(list), func(old Attribute) bool { return old.Key == a.Key }), a)
+	}
+	return list
+}
+
 // defaults is what node […] and edge […] have set in a block.
 type defaults struct{ node, edge Attributes }
 
 // attributes reads any number of [key=value, …] lists on top of inherited ones.
 func (p *parser) attributes(inherited Attributes) Attributes {
-	list := slices.Clone(inherited)
+	list := inherited
 	for p.accept("[") {
 		for p.err == nil && !p.accept("]") {
 			if p.accept(",") || p.accept(";") {
 				continue
 			}
 			if a := p.attribute(); slices.Contains(p.Keys, a.Key) {
-				list = append(slices.DeleteFunc(list, func(old Attribute) bool { return old.Key == a.Key }), a)
+				list = list.with(a)
 			}
 		}
 	}

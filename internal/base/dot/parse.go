@@ -29,8 +29,8 @@ type Handler struct {
 	Edge func(left, arrow, right string, attributes Attributes) error
 }
 
-// Parse reads one digraph { … } or dag { … }. Errors start with name and the
-// line, and wrap those of the handler.
+// Parse reads one digraph { … } or dag { … }, or like dagitty just the inside of one.
+// Errors start with name and the line, and wrap those of the handler.
 func Parse(r io.Reader, name string, h Handler) error {
 	text, err := textio.ReadAll(r, name, maxFileMiB)
 	if err != nil {
@@ -38,8 +38,11 @@ func Parse(r io.Reader, name string, h Handler) error {
 	}
 	p := &parser{lexer: lexer{file: name, rest: text, line: 1}, Handler: h, seen: map[string]bool{}}
 	p.next()
+	if !isKeyword(p.tok, "strict", "digraph", "dag", "graph", "pdag", "mag", "pag") {
+		return p.headless()
+	}
 	p.header()
-	p.block(defaults{}, 0)
+	p.block(&subgraph{}, defaults{}, 0)
 	p.accept(";")
 	if p.tok.kind != endOfFile {
 		p.failf("found %v after the graph's closing brace; a file holds one graph", p.tok)
@@ -50,10 +53,61 @@ func Parse(r io.Reader, name string, h Handler) error {
 type parser struct {
 	lexer
 	Handler
-	tok    token
-	seen   map[string]bool
-	dot    bool
-	arrows int
+	tok  token
+	seen map[string]bool
+	dot  bool
+	// bare is set if the graph has no header and no braces.
+	bare bool
+	// arrows counts the edges, and recalled the members of subgraphs that were reopened.
+	arrows, recalled int
+}
+
+// A subgraph is what the blocks of one name have said so far.
+type subgraph struct {
+	own     defaults
+	members []string
+	named   map[string]*subgraph
+}
+
+// child returns the subgraph of a name, which like Graphviz it looks for only in s itself.
+func (s *subgraph) child(name string) *subgraph {
+	if s.named == nil {
+		s.named = map[string]*subgraph{}
+	}
+	if s.named[name] == nil {
+		s.named[name] = &subgraph{}
+	}
+	return s.named[name]
+}
+
+// A scope is an open block, with the defaults in force.
+type scope struct {
+	*subgraph
+	defaults
+	depth int
+}
+
+const expectedGraph = "expected digraph { a -> b } or dag { a -> b }, but found %v"
+
+// headless reads statements up to the end of the file. Any list of words would pass for
+// them, so they must hold an arrow.
+func (p *parser) headless() error {
+	first := p.tok
+	p.bare = true
+	in := &scope{subgraph: &subgraph{}}
+	for p.err == nil && p.tok.kind != endOfFile {
+		if !p.accept(";") && !p.accept(",") {
+			p.statement(in)
+		}
+		if p.arrows == 0 && p.at("{") {
+			break // the words so far are a misspelt header
+		}
+	}
+	if p.arrows == 0 {
+		p.err = nil
+		p.failf(expectedGraph, first)
+	}
+	return p.err
 }
 
 // next returns the current token and moves on.
@@ -87,20 +141,20 @@ func (p *parser) header() {
 		p.next()
 	}
 	switch t := p.next(); {
-	case isKeyword(t, "digraph", "dag"):
+	case isKeyword(t, "digraph", "dag", "pdag"):
 		p.dot = isKeyword(t, "digraph")
-	case isKeyword(t, "graph", "pdag", "mag", "pag"):
+	case isKeyword(t, "graph", "mag", "pag"):
 		p.failf("graphs of type %v are not supported, since their edges may lack a direction; use digraph or dag", t)
 	default:
-		p.failf("expected digraph { a -> b } or dag { a -> b }, but found %v", t)
+		p.failf(expectedGraph, t)
 	}
 	if p.tok.isName() {
 		p.name()
 	}
 }
 
-// block reads { statements } and returns the variables that it mentions.
-func (p *parser) block(inherited defaults, depth int) []string {
+// block reads { statements } and returns the variables that its subgraph has so far.
+func (p *parser) block(s *subgraph, inherited defaults, depth int) []string {
 	open := p.tok
 	if !p.accept("{") {
 		p.failf("expected { but found %v", p.tok)
@@ -109,33 +163,39 @@ func (p *parser) block(inherited defaults, depth int) []string {
 		p.fail(open.line, fmt.Errorf("braces nest more than %d deep", maxNesting))
 		return nil
 	}
-	var members []string
+	if p.recalled += len(s.members); p.recalled > maxArrows {
+		p.fail(open.line, fmt.Errorf("reopened subgraphs recall more than the limit of %d variables", maxArrows))
+		return nil
+	}
+	in := &scope{s, defaults{inherited.node.with(s.own.node...), inherited.edge.with(s.own.edge...)}, depth}
+	members := slices.Clone(s.members)
 	for p.err == nil && !p.accept("}") {
 		switch {
 		case p.tok.kind == endOfFile:
 			p.failf("this %v is never closed; add a }", open)
 		case p.accept(";"), p.accept(","):
 		default:
-			members = append(members, p.statement(&inherited, depth)...)
+			members = append(members, p.statement(in)...)
 		}
 	}
 	if depth == 0 {
 		return nil
 	}
 	slices.Sort(members)
-	return slices.Compact(members)
+	s.members = slices.Compact(members)
+	return s.members
 }
 
 // statement reads a setting, a default, or a chain of groups joined by arrows.
-func (p *parser) statement(d *defaults, depth int) []string {
-	if p.setting(d) {
+func (p *parser) statement(in *scope) []string {
+	if p.setting(in) {
 		return nil
 	}
-	groups := [][]string{p.group(*d, depth)}
+	groups := [][]string{p.group(in)}
 	var joints []token
 	for p.tok.kind == arrow {
 		joints = append(joints, p.next())
-		groups = append(groups, p.group(*d, depth))
+		groups = append(groups, p.group(in))
 	}
 	if len(joints) == 0 {
 		line, attributes := p.tok.line, p.attributes(nil)
@@ -144,7 +204,7 @@ func (p *parser) statement(d *defaults, depth int) []string {
 		}
 		return groups[0]
 	}
-	attributes := p.attributes(d.edge)
+	attributes := p.attributes(in.edge)
 	for i, joint := range joints {
 		if err := p.join(groups[i], groups[i+1], joint.text, attributes); err != nil {
 			p.fail(joint.line, err)
@@ -155,7 +215,7 @@ func (p *parser) statement(d *defaults, depth int) []string {
 }
 
 // setting reads key=value, or graph, node or edge [attributes], if one is next.
-func (p *parser) setting(d *defaults) bool {
+func (p *parser) setting(in *scope) bool {
 	if !p.tok.isName() {
 		return false
 	}
@@ -174,10 +234,14 @@ func (p *parser) setting(d *defaults) bool {
 		p.attributes(nil)
 	case p.dot && isKeyword(p.tok, "edge"):
 		p.next()
-		d.edge = p.attributes(d.edge)
+		given := p.attributes(nil)
+		in.edge = in.edge.with(given...)
+		in.own.edge = in.own.edge.with(given...)
 	case p.dot && isKeyword(p.tok, "node"):
 		p.next()
-		d.node = p.attributes(d.node)
+		given := p.attributes(nil)
+		in.node = in.node.with(given...)
+		in.own.node = in.own.node.with(given...)
 	default:
 		return false
 	}
@@ -185,19 +249,20 @@ func (p *parser) setting(d *defaults) bool {
 }
 
 // group reads a block, or variables with commas between them.
-func (p *parser) group(d defaults, depth int) []string {
+func (p *parser) group(in *scope) []string {
 	if p.dot && isKeyword(p.tok, "subgraph") {
+		s := &subgraph{}
 		if p.next(); p.tok.isName() {
-			p.name()
+			s = in.child(p.name())
 		}
-		return p.block(d, depth+1)
+		return p.block(s, in.defaults, in.depth+1)
 	}
 	if p.at("{") {
-		return p.block(d, depth+1)
+		return p.block(&subgraph{}, in.defaults, in.depth+1)
 	}
-	names := []string{p.variable(d)}
+	names := []string{p.variable(in.defaults)}
 	for p.accept(",") && p.tok.isName() {
-		names = append(names, p.variable(d))
+		names = append(names, p.variable(in.defaults))
 	}
 	return names
 }
@@ -208,7 +273,7 @@ func (p *parser) variable(d defaults) string {
 	if name == "" {
 		p.fail(line, errors.New("a variable has an empty name"))
 	}
-	for p.accept(":") { // a port, which only places the arrow in a drawing
+	for !p.bare && p.accept(":") { // a port, which only places the arrow in a drawing
 		p.name()
 	}
 	if !p.seen[name] {

@@ -67,7 +67,7 @@ func Compile(at yamlfile.Place, text string, allowed []string) (*Formula, error)
 		}
 		f.names[name] = true
 	}
-	f.program, err = expr.Compile(text, expr.Env(Env{}), expr.DisableBuiltin("now"), expr.Patch(strictFields{}),
+	f.program, err = expr.Compile(text, expr.Env(Env{}), expr.DisableBuiltin("now"), expr.Patch(strictFields{}), WholeRemainder,
 		expr.Function(fieldFunction, field, new(func(any, string) any)),
 		expr.Function("close", closeTo, new(func(any, any, any) bool)))
 	if err != nil {

@@ -116,7 +116,7 @@ func (s *scope) term(node ast.Node, want expr.Option) func(row int) any {
 			used = append(used, v)
 		}
 	}
-	program, err := expr.Compile(node.String(), expr.Env(env), want, expr.DisableBuiltin("now"))
+	program, err := expr.Compile(node.String(), expr.Env(env), want, expr.DisableBuiltin("now"), formula.WholeRemainder)
 	if err != nil {
 		s.failf("%v; an invariant is true or false, a component is a state such as \"ok\", and a factor is text or a number",
 			formula.OneLine(err))

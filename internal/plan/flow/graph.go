@@ -37,21 +37,21 @@ func Parse(r io.Reader, name string) (*Graph, error) {
 	index := map[string]int{}
 	edges := map[named]bool{}
 	err := dot.Parse(r, name, dot.Handler{
-		Keys: []string{"dir", "style", "label"},
+		Keys: append([]string{"label"}, dot.EdgeKeys...),
 		Node: func(string, dot.Attributes) error { return nil },
 		Edge: func(a, arrow, b string, attributes dot.Attributes) error {
 			if attributes.Invisible() {
 				return nil
 			}
-			forward, back, ok := directions(arrow, attributes.Word("dir"))
-			if !ok {
+			left, right, err := dot.Ends(arrow, attributes)
+			if err != nil || max(left, right) != dot.Head {
 				return fmt.Errorf("the edge %s %s %s has no clear direction; write a -> b", a, arrow, b)
 			}
 			index[a], index[b] = 0, 0 // numbered once all are known
-			if forward {
+			if right == dot.Head {
 				edges[named{a, b, attributes.Get("label")}] = true
 			}
-			if back {
+			if left == dot.Head {
 				edges[named{b, a, attributes.Get("label")}] = true
 			}
 			return nil
@@ -74,19 +74,6 @@ func Parse(r io.Reader, name string) (*Graph, error) {
 		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(a.Label, b.Label))
 	})
 	return g, nil
-}
-
-// directions says which ways an edge of a DOT file leads, if that is clear.
-func directions(arrow, dir string) (forward, back, ok bool) {
-	switch {
-	case !slices.Contains([]string{"->", "<-", "<->"}, arrow),
-		!slices.Contains([]string{"", "forward", "back", "both"}, dir):
-		return false, false, false
-	case arrow == "<->" || dir == "both":
-		return true, true, true
-	}
-	back = (arrow == "<-") != (dir == "back")
-	return !back, back, true
 }
 
 func (g *Graph) node(name string) (int, error) {

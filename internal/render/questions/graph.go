@@ -48,6 +48,9 @@ func Adjustments(a *graph.Adjustments) *page.Page {
 	case !a.Identifiable:
 		p.Line("The %s cannot be identified: no adjustment set or other formula works.", effect)
 		p.Line("Log the hidden causes, or set %s at random in an experiment.", x)
+	case len(a.MinimalSets) == 0 && len(a.Adjusted) > 0:
+		p.Line("No adjustment set for the %s holds %s, which the graph marks as adjusted.", effect, nameOrSet(a.Adjusted))
+		p.Line("Remove the mark to see whether another set works.")
 	case len(a.MinimalSets) == 0 && a.FrontDoor == nil:
 		p.Line("No adjustment set or front-door set works for the %s.", effect)
 		p.Line("It can be identified, but only by a longer formula of the do-calculus.")
@@ -62,6 +65,9 @@ func Adjustments(a *graph.Adjustments) *page.Page {
 		for _, set := range a.MinimalSets {
 			p.Line("  %s", nameSet(set))
 		}
+	}
+	if len(a.MinimalSets) > 0 && len(a.Adjusted) > 0 {
+		p.Line("The graph marks %s as adjusted, so every set holds that.", nameOrSet(a.Adjusted))
 	}
 	if a.Truncated {
 		p.Line("The list stops at %s; raise --max-sets for more.", wording.Counted(len(a.MinimalSets), "set"))

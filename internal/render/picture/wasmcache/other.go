@@ -2,5 +2,12 @@
 
 package wasmcache
 
-// Restore does nothing where each user has a temporary folder already.
-func Restore() {}
+import "os"
+
+// tempVariable is the first that Windows looks at.
+const tempVariable = "TMP"
+
+// mine is true, since each user's folders are private already.
+func mine(os.FileInfo) bool { return true }
+
+func writable(string) bool { return true }
