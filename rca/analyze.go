@@ -74,15 +74,18 @@ func (r *Result) invariant(name string) *engine.Invariant {
 }
 
 // Risk returns the fitted chance that a row of the analysed table violates an
-// invariant. It is 0 for an unknown invariant, and for a row that the table lacks.
+// invariant. It is 0 for an unknown invariant, for a row that the table lacks, and in a
+// suite for a row of another test.
 func (r *Result) Risk(invariant string, row int) float64 {
 	inv := r.invariant(invariant)
 	if inv == nil || row < 0 || row >= r.analysis.table.Rows() {
 		return 0
 	}
-	frame := inv.Stages.Frame
-	at := frame.RowOf[row]
-	return inv.Stages.Mechanism.Fit.Risk(at, frame.Data.State(int(at)))
+	at, ok := inv.FrameRow(row)
+	if !ok {
+		return 0
+	}
+	return inv.Stages.Mechanism.Fit.Risk(at, inv.Stages.Frame.Data.State(int(at)))
 }
 
 // Subjects returns what one of the result's warnings is about: the invariant whose

@@ -99,7 +99,8 @@ func examples(t *logs.Table, inv *engine.Invariant, rows []int32) []string {
 	var best []example
 	column := t.Column(y.Invariant)
 	violated := slices.Index(column.States(), logs.Violated)
-	for row, into := range frame.RowOf {
+	for place, into := range frame.RowOf {
+		row := inv.LogRow(place)
 		e := example{conditions: int(met[into])}
 		beaten := len(best) == maxExamples && e.conditions > best[maxExamples-1].conditions
 		if e.conditions == 0 || beaten || column.State(row) != violated {

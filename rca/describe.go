@@ -40,6 +40,8 @@ func describe(t *logs.Table, inv *engine.Invariant) Invariant {
 		Ranking:    make([]Component, len(inv.Findings.Ranking)),
 		FixOrder:   []Step{},
 		Factors:    []Factor{},
+		Flaky:      inv.Flaky,
+		Lead:       describeLead(t, inv),
 	}
 	counts := func(row int32) (float64, float64) { return y.Violated[row], y.Held[row] }
 	out.Conditions = conditions(frame, fit, func(k int) bool { return k > 0 }, counts, func(rows []int32) []string {

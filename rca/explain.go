@@ -71,7 +71,8 @@ func (r *Result) Explain(row int) ([]Explanation, error) {
 				explanations = append(explanations, r.Invariants[i].explainSlow(inv.Latency, r.analysis.table.CaseID(row)))
 				continue
 			}
-			explanations = append(explanations, explain(inv, r.Invariants[i].Conditions, inv.Stages.Frame.RowOf[row]))
+			at, _ := inv.FrameRow(row)
+			explanations = append(explanations, explain(inv, r.Invariants[i].Conditions, at))
 		}
 	}
 	return explanations, nil

@@ -76,6 +76,11 @@ type Invariant struct {
 	Conditions []Condition `json:"conditions"`
 	// Factors holds the factors that have an effect, largest first.
 	Factors []Factor `json:"factors"`
+	// Flaky says that cases with the same id and states disagree, or a case's attempts do.
+	Flaky bool `json:"flaky"`
+	// Lead is the simplest condition that fits the violations. It shows no cause, and is nil
+	// if there is a suspect, or if none fits.
+	Lead *Condition `json:"lead"`
 }
 
 // Interval is a 95% interval: its lower and its upper end.

@@ -56,7 +56,12 @@ func logWarnings(t *logs.Table, found *engine.Analysis) (warnings warning.List) 
 
 	var unlogged, unloggedCases []string
 	frame := found.Invariants[0].Stages.Frame
-	for _, name := range t.Names(logs.Factor, logs.Component) {
+	settings := t.Names(logs.Factor, logs.Component)
+	if found.ByTest {
+		// No frame speaks for a whole suite, in which skipped tests and repeated runs are usual.
+		settings, unchecked = nil, nil
+	}
+	for _, name := range settings {
 		v, _ := frame.Find(name)
 		if frame.Vars[v].Unlogged.Len() > 0 {
 			n := 0.0
@@ -81,7 +86,7 @@ func logWarnings(t *logs.Table, found *engine.Analysis) (warnings warning.List) 
 		"Run some cases with another state, or give such a component an invariant of its own.")
 	warnings.AddIfAny("not-logged", unlogged, `The state is not logged for %s. Those cases are kept, with "not logged" `+
 		"as a state apart from skipped; log the state for sharper answers.", warning.Names(unloggedCases))
-	if listed := t.Cases(); int64(frame.Cases) < listed {
+	if listed := t.Cases(); !found.ByTest && int64(frame.Cases) < listed {
 		warnings.Add("copies", nil, "Of %s, %s repeat another's id, states and verdicts, so they add no evidence. "+
 			"If they are different cases, give them different ids.", wording.Counted(listed, "case"), wording.Count(listed-int64(frame.Cases)))
 	}

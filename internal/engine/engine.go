@@ -12,6 +12,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -50,6 +51,8 @@ type Analysis struct {
 	// Graph is the causal graph over all factors, components and invariants.
 	Graph *dag.Graph
 	Notes structure.Notes
+	// ByTest is set if the log is a suite, whose invariants each have a frame of their own.
+	ByTest bool
 }
 
 // Invariant is the analysis of one invariant.
@@ -68,6 +71,30 @@ type Invariant struct {
 	// influence on it.
 	MeanDegree *float64
 	Degrees    map[repair.Player]float64
+	// Flaky is set if cases with the same id and states disagree. Lead may be nil.
+	Flaky bool
+	Lead  *Lead
+
+	// rows holds the rows of the log that the frame was made of, and is nil for all.
+	rows []int
+}
+
+// LogRow returns the row of the log behind a place in the frame's RowOf.
+func (inv *Invariant) LogRow(place int) int {
+	if inv.rows == nil {
+		return place
+	}
+	return inv.rows[place]
+}
+
+// FrameRow returns the frame's row for one of the log's, unless that belongs to another test.
+func (inv *Invariant) FrameRow(row int) (_ int32, ok bool) {
+	if inv.rows != nil {
+		if row = slices.Index(inv.rows, row); row < 0 {
+			return 0, false
+		}
+	}
+	return inv.Stages.Frame.RowOf[row], true
 }
 
 // Analyze runs the stages on a table that is ready.
@@ -76,34 +103,53 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Analysis, error
 	if err != nil {
 		return nil, err
 	}
-	systems, err := newSystems(ctx, t, order, opts)
-	if err != nil {
-		return nil, err
-	}
-
-	names := t.Names(logs.Invariant)
-	a := &Analysis{Invariants: make([]*Invariant, len(names)), Notes: notes}
-	var progress sync.Mutex
-	done := 0
-	parallel.For(len(names), func(i int) {
-		if ctx.Err() == nil {
+	a := &Analysis{Notes: notes}
+	s := newSuite(t, order, opts)
+	if a.ByTest = s != nil; a.ByTest {
+		if err := checkBaselines(t, opts.Baselines); err != nil {
+			return nil, fmt.Errorf("baseline: %w", err)
+		}
+		a.Invariants = s.analyze(ctx)
+	} else {
+		systems, err := newSystems(ctx, t, order, opts)
+		if err != nil {
+			return nil, err
+		}
+		names := t.Names(logs.Invariant)
+		a.Invariants = make([]*Invariant, len(names))
+		forEach(ctx, len(names), opts.Progress, func(i int) {
 			a.Invariants[i] = systems[i].analyze(ctx, t.Column(names[i]), opts.Owned)
-		}
-		if opts.Progress != nil && ctx.Err() == nil {
-			progress.Lock()
-			defer progress.Unlock()
-			done++
-			opts.Progress(done, len(names))
-		}
-	})
+		})
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 
 	a.adopt(opts.Latency)
 	a.Graph = causalGraph(ctx, a.Invariants)
-	a.Overall = rankOverall(t.Names(logs.Component), a.Invariants)
+	if a.ByTest {
+		a.Overall = s.rank(ctx, a.Invariants)
+	} else {
+		a.Overall = evidence.RankOverall(t.Names(logs.Component), parts(a.Invariants))
+	}
 	return a, ctx.Err()
+}
+
+// forEach takes n steps on all cores, until ctx ends. progress may be nil.
+func forEach(ctx context.Context, n int, progress func(done, total int), step func(i int)) {
+	var reporting sync.Mutex
+	done := 0
+	parallel.For(n, func(i int) {
+		if ctx.Err() == nil {
+			step(i)
+		}
+		if progress != nil && ctx.Err() == nil {
+			reporting.Lock()
+			defer reporting.Unlock()
+			done++
+			progress(done, n)
+		}
+	})
 }
 
 // analyze passes one invariant through the stages that depend on its verdicts.
@@ -148,6 +194,7 @@ func (s *system) analyze(ctx context.Context, column *logs.Column, owned []Owner
 		inv.Factors = in.Model.FactorEffects()
 		inv.CrossChecks = evidence.CrossChecks(ctx, in, inv.Findings)
 		inv.weighDegrees(ctx)
+		s.describeVerdicts(inv, column)
 	})
 	return inv
 }
@@ -170,7 +217,8 @@ func (inv *Invariant) weighDegrees(ctx context.Context) {
 	inv.Degrees = influences
 }
 
-func rankOverall(components []string, invariants []*Invariant) []evidence.Overall {
+// parts returns the invariants' parts in the overall ranking.
+func parts(invariants []*Invariant) []evidence.Part {
 	var models []*repair.Model
 	for _, inv := range invariants {
 		models = append(models, inv.Stages.Model)
@@ -180,5 +228,5 @@ func rankOverall(components []string, invariants []*Invariant) []evidence.Overal
 		inv := invariants[i]
 		parts = append(parts, evidence.Part{Input: inv.Stages, Findings: inv.Findings, Rebased: rebased, Measures: inv.measures()})
 	}
-	return evidence.RankOverall(components, parts)
+	return parts
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -17,7 +18,8 @@ const MaxTwins = 200
 // causalGraph joins the known order, the ties that the data show, and the arrows of
 // the fitted mechanisms.
 func causalGraph(ctx context.Context, invariants []*Invariant) *dag.Graph {
-	first := invariants[0].Stages
+	// In a suite each has its own frame, and the largest shows the ties best.
+	first := slices.MaxFunc(invariants, func(a, b *Invariant) int { return cmp.Compare(a.Stages.Frame.Cases, b.Stages.Frame.Cases) }).Stages
 	var arrows [][2]string
 	var anchors []int
 	for _, inv := range invariants {

@@ -6,10 +6,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
+	"github.com/mtcause/mtcause/internal/engine/cases/matrix"
 	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/internal/engine/structure"
@@ -18,6 +20,10 @@ import (
 
 // A system is what the stages find before they look at a verdict.
 type system struct {
+	table *logs.Table
+	// configurations tells the table's rows apart by their exact states.
+	configurations func() coded.Hashes
+
 	frame       *cases.Frame
 	graph       *structure.Graph
 	components  *mechanism.Components
@@ -28,17 +34,20 @@ type system struct {
 
 // newSystem codes a table and finds its graph. A component in broken counts as failed
 // wherever one of its listed invariants is violated.
-func newSystem(ctx context.Context, t *logs.Table, order *structure.Order, broken map[string][]*logs.Column) *system {
+func newSystem(ctx context.Context, t *logs.Table, order *structure.Order, broken map[string][]*logs.Column, units cases.Units) *system {
 	downstream := func(name string) bool {
 		return slices.ContainsFunc(order.Causes(name), func(cause string) bool {
 			return t.Column(cause).Role() == logs.Component
 		})
 	}
-	frame := cases.New(t, cases.Options{Broken: broken, Downstream: downstream, Follows: order.Follows, Confounded: order.Confounded(t)})
+	frame := cases.New(t, cases.Options{Broken: broken, Downstream: downstream, Follows: order.Follows, Confounded: order.Confounded(t), Units: units})
 	graph := structure.New(frame, order)
 	components := mechanism.NewComponents(ctx, frame, graph)
 	constraints := repair.NewConstraints(frame, graph, components)
-	return &system{frame: frame, graph: graph, components: components, constraints: constraints}
+	return &system{
+		table: t, configurations: sync.OnceValue(func() coded.Hashes { return matrix.Configurations(t) }),
+		frame: frame, graph: graph, components: components, constraints: constraints,
+	}
 }
 
 // newSystems returns the system as each invariant sees it. An invariant that belongs to a
@@ -66,7 +75,7 @@ func newSystems(ctx context.Context, t *logs.Table, order *structure.Order, opts
 			}
 		}
 		if shared[key] == nil {
-			shared[key] = newSystem(ctx, t, order, broken)
+			shared[key] = newSystem(ctx, t, order, broken, cases.Units{})
 			if err := shared[key].force(t, opts.Baselines); err != nil {
 				return nil, fmt.Errorf("baseline: %w", err)
 			}

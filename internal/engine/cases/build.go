@@ -25,6 +25,16 @@ type Options struct {
 	Follows func(component string, others []string) bool
 	// Confounded names the components that share a hidden cause with an invariant.
 	Confounded []string
+	Units      Units
+}
+
+// Units overrides what the table says about which of its rows belong together. Each field is
+// nil, or has a hash for each row, with 0 for none.
+type Units struct {
+	// IDs stands for the case ids.
+	IDs coded.Hashes
+	// Clusters stands for the inputs, if any is used more than once.
+	Clusters coded.Hashes
 }
 
 // A column is a variable with its codes while the frame is built.
@@ -51,8 +61,11 @@ func New(t *logs.Table, opts Options) *Frame {
 	}
 	var hashes, ids coded.Hashes
 	parallel.Do(func() { ids = idHashes(t) }, func() { hashes = hashRows(t, coders) })
+	if opts.Units.IDs != nil {
+		ids = opts.Units.IDs
+	}
 	f.repeats = findRepeats(t, ids, hashes)
-	sources := f.repeats.sources()
+	sources := f.repeats.sources(opts.Units.Clusters)
 	for row, source := range sources {
 		hashes[row] += source
 	}

@@ -87,6 +87,9 @@ func findRepeats(t *logs.Table, ids, states coded.Hashes) repeats {
 	return r
 }
 
+// RepeatsIDs reports whether some cases share an id.
+func (f *Frame) RepeatsIDs() bool { return f.repeats.ids != nil }
+
 // units returns the cases that a row of the table adds as evidence.
 func (r repeats) units(row int) float64 {
 	if r.copies != nil && r.copies[row] {
@@ -96,8 +99,8 @@ func (r repeats) units(row int) float64 {
 }
 
 // sources returns a hash of what each row of the table was run on, with 0 for unknown:
-// its input if the log reuses inputs, or else its id if it reuses those. Otherwise it is nil.
-func (r repeats) sources() coded.Hashes {
+// the first that the log reuses of its cluster, its input and its id. Otherwise it is nil.
+func (r repeats) sources(clusters coded.Hashes) coded.Hashes {
 	var inputs coded.Hashes
 	if len(r.table.Inputs()) > 0 {
 		inputs = make(coded.Hashes, r.table.Rows())
@@ -107,7 +110,7 @@ func (r repeats) sources() coded.Hashes {
 			}
 		}
 	}
-	for _, sources := range []coded.Hashes{inputs, r.ids} {
+	for _, sources := range []coded.Hashes{clusters, inputs, r.ids} {
 		numbers, distinct := sources.Number()
 		uses := make([]float64, len(distinct))
 		for row, source := range numbers {

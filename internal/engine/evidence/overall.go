@@ -53,12 +53,18 @@ type total struct {
 // RankOverall ranks the named components by their Shapley value in the total of
 // violations, each with one baseline. That value is the sum of the invariants'.
 func RankOverall(names []string, parts []Part) []Overall {
-	totals := map[string]*total{}
+	totals, violations := addUp(names, parts, 1)
+	return rankTotals(names, totals, violations)
+}
+
+// addUp totals the parts, which are one of so many ways to look for suspects.
+func addUp(names []string, parts []Part, ways float64) (totals map[string]*total, violations float64) {
+	totals = map[string]*total{}
 	for _, name := range names {
 		totals[name] = &total{overall: Overall{Name: name}, place: place{name: name}, protective: map[string]bool{}}
 		totals[name].grounds = grounds{p: 1, doubts: doubts{}}
 	}
-	var violatedInvariants, violations float64
+	var violatedInvariants float64
 	for _, part := range parts {
 		violatedInvariants += min(part.Input.Verdicts.Violations, 1)
 		violations += part.Input.Verdicts.Violations
@@ -73,11 +79,14 @@ func RankOverall(names []string, parts []Part) []Overall {
 				totals[c.Member.Name].addMeasure(m, violatedInvariants, part.Input.Verdicts.Violations/max(violations, 1))
 				continue
 			}
-			totals[c.Member.Name].addEvidence(part, c, violatedInvariants, violations)
+			totals[c.Member.Name].addEvidence(part, c, ways*violatedInvariants, violations)
 			totals[c.Member.Name].addViolations(part, c)
 		}
 	}
+	return totals, violations
+}
 
+func rankTotals(names []string, totals map[string]*total, violations float64) []Overall {
 	ranking := make([]Overall, len(names))
 	places := make([]place, len(names))
 	for i, name := range names {
