@@ -124,6 +124,7 @@ func (b *Builder) column(v *variable, entries []entry) (*Column, error) {
 		c.graded, c.low, c.high = hasKind(entries, within) || hasKind(entries, beyond), v.low, v.high
 	case Component:
 		c.labels = v.labels(componentLabels(entries))
+		b.warnOfOption(v.name, entries)
 	case Factor:
 		if err := b.fillFactor(c, v, entries); err != nil || c.numeric {
 			return c, err

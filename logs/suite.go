@@ -12,7 +12,7 @@ const Completes = "completes"
 // A Test says what a test runner knows of a case beyond its states and verdicts.
 type Test struct {
 	// Job names the job of a CI matrix that ran it, if any. The cases of one job share
-	// a machine, and may fail together.
+	// a machine, and may fail together. Those of two jobs are independent, whatever their ids.
 	Job string
 	// Flaky says that one attempt of the case failed and another passed.
 	Flaky bool

@@ -21,7 +21,7 @@ type verdictReader struct {
 // opposites are the verdicts that turn round together.
 var opposites = [...][2][]string{
 	{{"true", "1"}, {"false", "0"}},
-	{{"pass", "passed", "ok", "held"}, {"fail", "failed", "ko", "violated"}},
+	{{"pass", "passed", "ok", "success", "held"}, {"fail", "failed", "failure", "ko", "violated"}},
 }
 
 func newVerdictReader(opts *Options) *verdictReader {

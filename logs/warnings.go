@@ -152,3 +152,13 @@ func (b *Builder) warnOfDurations() {
 		}
 	}
 }
+
+// warnOfOption says how a word was read that may be a failure or a setting.
+func (b *Builder) warnOfOption(component string, entries []entry) {
+	switch word, isOption := spellings(entries).Option(); {
+	case isOption:
+		b.Warn("option-word", fmt.Sprintf(`read the state %q of %s as one of its options; if it means that it failed, write "failed"`, word, quote(component)))
+	case word != "":
+		b.Warn("option-word", fmt.Sprintf(`read the state %q of %s as a failure; if it is one of its options, rename it, as in "on-%[1]s"`, word, quote(component)))
+	}
+}

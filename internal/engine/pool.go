@@ -80,6 +80,7 @@ func (s *suite) pools() (pools []pool) {
 			between = append(between, m)
 		}
 	}
+	within = withoutWorst(within)
 	for row := range s.table.Rows() {
 		if s.table.Test(row).Job != "" {
 			return s.poolJobs(within)
@@ -97,6 +98,21 @@ func (s *suite) pools() (pools []pool) {
 		}
 	}
 	return pools
+}
+
+// withoutWorst leaves out the test with the most violations. A pool is to show what tests
+// have in common, and not to give one test's fluke a second chance.
+func withoutWorst(members []member) []member {
+	worst, most := -1, 0
+	for i, m := range members {
+		if n := len(slices.DeleteFunc(slices.Clone(m.violated), func(violated bool) bool { return !violated })); n > most {
+			worst, most = i, n
+		}
+	}
+	if worst < 0 {
+		return nil
+	}
+	return slices.Delete(members, worst, worst+1)
 }
 
 // poolJobs makes a case of each job of a matrix, which is violated if it is among the half
@@ -134,13 +150,13 @@ func (s *suite) poolJobs(members []member) []pool {
 	if !found {
 		return nil
 	}
-	// The jobs are runs of one suite: as repeats, they count as far as their verdicts differ.
-	p := pool{units: cases.Units{IDs: slices.Repeat(coded.Hashes{coded.Hash(0, 0)}, len(rates))}}
+	var p pool
 	failures := map[bool][]float64{}
 	for i, job := range jobs.List {
 		high := rates[i] > threshold
 		p.rows = append(p.rows, job.Row)
 		p.violated = append(p.violated, high)
+		p.units.IDs = append(p.units.IDs, coded.Hash(0, i))
 		failures[high] = append(failures[high], job.Violated)
 	}
 	p.worth = max(0, stat.Mean(failures[true], nil)-stat.Mean(failures[false], nil))

@@ -107,7 +107,7 @@ func (s *suite) analyze(ctx context.Context) []*Invariant {
 	found := make([][]*Invariant, len(examples))
 	forEach(ctx, len(examples), s.opts.Progress, func(i int) {
 		part := s.table.Select(examples[i].rows, examples[i].invariants...)
-		system := s.system(ctx, part, cases.Units{Clusters: jobHashes(part)})
+		system := s.system(ctx, part, jobUnits(part))
 		for _, name := range examples[i].invariants {
 			found[i] = append(found[i], system.analyze(ctx, part.Column(name), nil))
 		}
@@ -194,13 +194,21 @@ func (s *suite) pattern(t test) uint64 {
 	return pattern
 }
 
-// jobHashes returns a hash of each row's job, with 0 for none.
-func jobHashes(t *logs.Table) coded.Hashes {
-	hashes := make(coded.Hashes, t.Rows())
-	for row := range hashes {
-		hashes[row] = matrix.Hash(t.Test(row).Job)
+// jobUnits makes each job of a matrix one piece of evidence. Its cases may fail together.
+// A case that fails again in another job is no mere repeat, though: that tells a fault
+// of the configuration from a flaky test.
+func jobUnits(t *logs.Table) cases.Units {
+	ids, jobs := make(coded.Hashes, t.Rows()), make(coded.Hashes, t.Rows())
+	inMatrix := false
+	for row := range jobs {
+		job := t.Test(row).Job
+		ids[row], jobs[row] = matrix.Hash(t.CaseID(row), job), matrix.Hash(job)
+		inMatrix = inMatrix || job != ""
 	}
-	return hashes
+	if !inMatrix {
+		return cases.Units{}
+	}
+	return cases.Units{IDs: ids, Clusters: jobs}
 }
 
 // rank ranks the components by the tests one by one, and by the tests together.

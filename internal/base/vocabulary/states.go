@@ -1,6 +1,9 @@
 package vocabulary
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Spellings holds the words of one variable. It maps each folded word to the
 // first of its spellings in sorted order, so the order of the cases does not matter.
@@ -16,8 +19,10 @@ func (s Spellings) Add(tidied string) {
 
 // UseComponentStates replaces the spelling of each word for Skipped, OK or Failed
 // by that state. The other words are variants. So are 0 and 1 beside any other
-// number: a component with 0, 1 and 2 retries is not off and on.
+// number: a component with 0, 1 and 2 retries is not off and on. So is an
+// [Spellings.Option].
 func (s Spellings) UseComponentStates() {
+	_, isOption := s.Option()
 	counts := false
 	for word := range s {
 		if x, ok := ParseNumber(word); ok && x != 0 && x != 1 {
@@ -26,10 +31,30 @@ func (s Spellings) UseComponentStates() {
 	}
 	for word := range s {
 		isCount := counts && (word == "0" || word == "1")
-		if state := Component(word); state != "" && !isCount {
+		if state := Component(word); state != "" && !isCount && !(isOption && slices.Contains(optionWords, word)) {
 			s[word] = state
 		}
 	}
+}
+
+// optionWords say that a component failed, but also name a setting, as in
+// handle_unknown="error" and if_exists="fail".
+var optionWords = []string{"error", "fail"}
+
+// Option returns such a word if the other words leave its meaning in doubt, and otherwise "".
+// It is taken as an option if the component has variants and no word for OK.
+func (s Spellings) Option() (word string, isOption bool) {
+	var variants, works bool
+	for other := range s {
+		variants = variants || Component(other) == ""
+		works = works || Component(other) == OK
+	}
+	for _, word := range optionWords {
+		if _, used := s[word]; used && (variants || !works) {
+			return word, variants && !works
+		}
+	}
+	return "", false
 }
 
 // ComponentStates returns the state that each value has in a log where one

@@ -24,12 +24,12 @@ const (
 var componentWords = wordTable(map[string]string{
 	Skipped: "skipped off false 0 no none disabled",
 	OK:      "ok on true 1 yes enabled success",
-	Failed:  "failed fail error crashed timeout",
+	Failed:  "failed fail failure error crashed timeout",
 })
 
 var verdictWords = wordTable(map[string]string{
-	Held:       "pass passed ok true 1 held",
-	Violated:   "fail failed ko false 0 violated",
+	Held:       "pass passed ok success true 1 held",
+	Violated:   "fail failed failure ko false 0 violated",
 	NotChecked: "skipped error",
 })
 

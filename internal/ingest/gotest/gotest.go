@@ -28,7 +28,7 @@ func Detect(head []byte) bool {
 
 // An event is one line. Its texts are valid until the next is read.
 type event struct {
-	action, pkg, test, output []byte
+	time, action, pkg, test, output []byte
 	// importPath names a build, and failedBuild the one that kept a package from running.
 	importPath, failedBuild []byte
 	// key and value are those of a call of t.Attr.
@@ -38,6 +38,8 @@ type event struct {
 // field returns the place for a key's text, or nil.
 func (e *event) field(quotedKey []byte) *[]byte {
 	switch string(quotedKey) {
+	case `"Time"`:
+		return &e.time
 	case `"Action"`:
 		return &e.action
 	case `"Package"`:
@@ -60,7 +62,7 @@ func (e *event) field(quotedKey []byte) *[]byte {
 
 // decode reads one object. It reuses the event's buffers, since a matrix has millions.
 func (e *event) decode(d *jsontext.Decoder) error {
-	for _, text := range [...]*[]byte{&e.action, &e.pkg, &e.test, &e.output, &e.importPath, &e.failedBuild, &e.key, &e.value} {
+	for _, text := range [...]*[]byte{&e.time, &e.action, &e.pkg, &e.test, &e.output, &e.importPath, &e.failedBuild, &e.key, &e.value} {
 		*text = (*text)[:0]
 	}
 	if _, err := d.ReadToken(); err != nil {
@@ -126,7 +128,7 @@ func Parse(in io.Reader, file string, limits reading.Limits) (*testreport.Report
 		return nil, fmt.Errorf("%s:%d: %w", file, r.line+1, err)
 	}
 	r.endBuilds()
-	report := &testreport.Report{}
+	report := &testreport.Report{Started: r.started}
 	if broken != nil || lines.Err() != nil || len(r.open) > 0 {
 		report.CutAt = max(r.line, 1)
 	}

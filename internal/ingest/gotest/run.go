@@ -12,8 +12,9 @@ import (
 
 // A run follows the events of one report, in which packages and tests interleave.
 type run struct {
-	line  int
-	tests []*testreport.Test
+	line    int
+	started string
+	tests   []*testreport.Test
 	// open holds the packages that have started and not ended.
 	open map[string]*pkg
 	// builds holds the compiler's output by import path, and unclaimed the failed builds
@@ -48,6 +49,9 @@ var outcomes = map[string]testreport.Outcome{
 }
 
 func (r *run) take(e *event) {
+	if r.started == "" {
+		r.started = string(e.time)
+	}
 	switch string(e.action) {
 	case "":
 		return

@@ -27,6 +27,8 @@ type parser struct {
 	tests []*testreport.Test
 	// rooted is set once a root element has begun.
 	rooted bool
+	// started is the first timestamp of a suite with a name.
+	started string
 }
 
 // A suite is a <testsuite> or <testsuites>.
@@ -127,6 +129,9 @@ func (p *parser) startSuite(e xml.StartElement) {
 		return max(n, 0)
 	}
 	p.rooted = true
+	if attribute(e, "name") != "" {
+		p.started = cmp.Or(p.started, attribute(e, "timestamp"))
+	}
 	p.suite = &suite{
 		Scope: testreport.Scope{Outer: &p.suite.Scope}, outer: p.suite, name: attribute(e, "name"),
 		first: len(p.tests), size: count("tests"), red: max(count("failures"), count("errors")),

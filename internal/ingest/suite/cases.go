@@ -30,6 +30,7 @@ func (r *Reader) AddCases(ctx context.Context) error {
 	for _, source := range r.empty {
 		r.addCut(source, 1)
 	}
+	r.mergeCopies()
 	names := r.newNamer()
 	var invariants []string
 	testsOf := map[string][]*test{}
@@ -72,7 +73,10 @@ func (r *Reader) addRuns(t *test, id, invariant string, logsComponents bool) err
 	}
 	c := logs.Case{ID: id, Invariants: map[string]logs.Verdict{}, Test: &logs.Test{}}
 	for _, run := range t.runs {
-		*c.Test = logs.Test{Job: run.Job, Flaky: run.flaky}
+		*c.Test = logs.Test{Flaky: run.flaky}
+		if run.job != nil {
+			c.Test.Job = run.job.name
+		}
 		c.Components = run.States
 		c.Message = ""
 		if run.failure != nil {

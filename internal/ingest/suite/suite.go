@@ -38,6 +38,7 @@ type Reader struct {
 
 	tests  []*test
 	byName map[testName]*test
+	jobs   map[string]*job
 	// instrumented is set if any test has a property that is meant for mtcause.
 	instrumented bool
 	// components holds those that properties name.
@@ -83,6 +84,7 @@ type failure struct {
 // A setting is what the path and the properties say of some runs.
 type setting struct {
 	Source
+	job *job // nil outside a matrix
 	// parts holds a part of a case for each value of a property.
 	parts     []logs.Case
 	invariant string
@@ -93,7 +95,7 @@ type setting struct {
 // NewReader returns a Reader that gives its cases and warnings to builder, whose options
 // these are.
 func NewReader(builder *logs.Builder, opts logs.Options) *Reader {
-	return &Reader{builder: builder, opts: opts, byName: map[testName]*test{}, components: map[string]bool{}}
+	return &Reader{builder: builder, opts: opts, byName: map[testName]*test{}, jobs: map[string]*job{}, components: map[string]bool{}}
 }
 
 // Any reports whether a report was added.
@@ -115,7 +117,7 @@ func (r *Reader) Add(report *testreport.Report, source Source) {
 			scope = t.Outer
 		}
 		if shared[scope] == nil {
-			shared[scope] = r.newSetting(source, scope.Inherited())
+			shared[scope] = r.newSetting(source, report.Started, scope.Inherited())
 		}
 		r.addRun(t, shared[scope])
 	}
@@ -149,11 +151,11 @@ func (r *Reader) addCut(source Source, line int) {
 		"so tests may be missing from it; run that job again", source.File, line))
 	attempt := testreport.Attempt{Outcome: testreport.Errored, Message: source.File + " ends early"}
 	cut := &testreport.Test{Name: "(report cut short)", Kind: testreport.Breakage, Attempts: []testreport.Attempt{attempt}, Line: line}
-	r.addRun(cut, &setting{Source: source})
+	r.addRun(cut, r.newSetting(source, "", nil))
 }
 
 // newSetting keeps the properties that are meant for mtcause, or that a flag names.
-func (r *Reader) newSetting(source Source, properties map[string][]string) *setting {
+func (r *Reader) newSetting(source Source, started string, properties map[string][]string) *setting {
 	s := &setting{Source: source}
 	flagged := ""
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
@@ -185,6 +187,7 @@ func (r *Reader) newSetting(source Source, properties map[string][]string) *sett
 		// Some runners write a file for each class, so a job is a folder.
 		s.Job = filepath.Dir(source.File) + flagged
 	}
+	s.job = r.jobOf(s.Job, fmt.Sprint(s.States, flagged, started))
 	return s
 }
 

@@ -13,6 +13,8 @@ type Report struct {
 	// CutAt is the line at which a report ends early, as that of a killed job does.
 	// It is 0 for a whole one.
 	CutAt int
+	// Started is the first time that it gives, as written, or empty.
+	Started string
 }
 
 // A Test is one run of one parametrisation of a test function. One that is repeated
