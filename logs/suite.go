@@ -14,7 +14,7 @@ type Test struct {
 	// Job names the job of a CI matrix that ran it, if any. The cases of one job share
 	// a machine, and may fail together. Those of two jobs are independent, whatever their ids.
 	Job string
-	// Flaky says that one attempt of the case failed and another passed.
+	// Flaky says that the case failed, and that a rerun of it is known to have passed.
 	Flaky bool
 }
 

@@ -28,8 +28,9 @@ func newAnalyzeCommand() *cobra.Command {
 		Long: `Rank the components by their part in the violations, and say which to fix first,
 how many violations would go away, and under what conditions they occur.
 
-A LOG is a file, a folder, or - for standard input.`,
+A LOG is a file, a folder, a zip archive, or - for standard input.`,
 		Example: `  mtcause analyze logs.jsonl
+  mtcause analyze artifacts/ --path 'test-{os}-{go}'
   mtcause analyze results.csv --invariant passed --factor browser
   mtcause analyze logs.jsonl -o report.html -o summary.md --fail-on suspect`,
 		Args: argCount(1, -1),

@@ -22,17 +22,19 @@ type compareFlags struct {
 }
 
 func newCompareCommand() *cobra.Command {
-	f := &compareFlags{failOn: choice{allowed: []string{"regression"}}}
+	f := &compareFlags{failOn: choice{allowed: []string{compare.OnRegression, compare.OnNewViolation}}}
 	cmd := &cobra.Command{
 		Use:   "compare BEFORE AFTER",
 		Short: "Say whether a fix worked, and what regressed",
-		Long: `Give each invariant's change between two logs, and split it into a different mix
-of inputs, different use of components, and changed behaviour of named components.
+		Long: `List the cases that turned red or green between two logs. Then split each
+invariant's change into a different mix of inputs, different use of components,
+and changed behaviour of named components.
 Only behaviour that got worse is a regression. For traces, also say which services
 became slower, and by how much.
 
 Each log is a file, a folder, or - for standard input.`,
 		Example: `  mtcause compare before.jsonl after.jsonl
+  mtcause compare main/ pr/ --fail-on new-violation
   mtcause compare main.jsonl branch.jsonl -o summary.md --fail-on regression`,
 		Args: argCount(2, 2),
 		RunE: f.run,
@@ -68,9 +70,9 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil || f.failOn.value == "" {
 		return err
 	}
-	tripped, err := res.Gate()
+	tripped, err := res.Gate(f.failOn.value)
 	if tripped != "" {
-		return fmt.Errorf("%w by --fail-on regression: %s", errGate, tripped)
+		return fmt.Errorf("%w by --fail-on %s: %s", errGate, f.failOn.value, tripped)
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 var mayBeNull = []string{
 	"adjustment_set", "front_door", "optimal", "interval", "fix_alone_interval",
 	"adjusted", "baseline", "baseline_by", "composite", "confounder", "degree_influence", "difference",
-	"fix_alone", "influence", "mean_degree", "more_cases", "share", "violations",
+	"fix_alone", "influence", "lead", "suite", "when", "mean_degree", "more_cases", "share", "violations",
 }
 
 // scriptLists is `lists FILE`: no other key of the JSON in FILE may be null, as one

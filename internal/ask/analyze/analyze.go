@@ -28,6 +28,8 @@ type Result struct {
 	// Latency holds the services of Replay, which is nil unless traces are held to a limit.
 	Latency []*latency.Service `json:"latency,omitempty"`
 	Replay  *latency.Analysis  `json:"-"`
+	// Suite is nil unless the log comes from a test runner.
+	Suite *Suite `json:"suite"`
 	// Table is the log that was analysed.
 	Table *logs.Table `json:"-"`
 }
@@ -48,6 +50,7 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 	}
 	res := &Result{Result: analysis, Warnings: append(warning.List{}, known...), Composite: log.Composite, Table: log.Table}
 	res.setLatency(opts.Latency)
+	res.Suite = res.sortTests()
 	if opts.Graph != nil {
 		if w, rejected := check.Warning(ctx, opts.Graph, log.Table); rejected {
 			res.Warnings = append(res.Warnings, w)

@@ -33,5 +33,8 @@ func (r *Result) Gate(failOn string) (tripped string, err error) {
 	if _, partial := r.Warnings.Find(warning.PlannedAside); partial && len(found) == 0 {
 		return "", fmt.Errorf("--fail-on %s cannot pass a closed loop's log without the cases that it chose; give its .planned file too", failOn)
 	}
+	if w, cut := r.Warnings.Find(warning.CutOff); cut && r.Suite != nil && len(found) == 0 {
+		return "", fmt.Errorf("--fail-on %s cannot judge: %s", failOn, w.Message)
+	}
 	return wording.List(found, "and", 5), nil
 }

@@ -20,31 +20,40 @@ import (
 // step needs cases that a log lacks.
 func (s *comparison) run(alpha float64) Invariant {
 	totals := s.tallies(s.mechanisms[0], 0)
-	inv := Invariant{
-		Name: s.invariants[before].Name, Before: totals[before], After: totals[after],
-		Change: totals[after].Rate - totals[before].Rate, Interval: s.interval(totals),
-		Components: []Part{}, Conditions: []Condition{},
-	}
+	inv := s.begin(s.invariants[before].Name, totals)
 	tests := 0
 	for _, m := range s.mechanisms {
 		tests += len(m.conditions)
 	}
 	a := attribution{parts: map[string]float64{}}
 	a.weights = [2]float64{-1 / float64(totals[before].Cases), 1 / float64(totals[after].Cases)}
-	var downstream []string
+	var changed []*mechanism
 	for _, m := range s.mechanisms {
 		s.detect(m, alpha/float64(tests), inv.Interval[0] > 0)
-		changed := slices.ContainsFunc(m.conditions, func(c *condition) bool { return c.confirmed })
-		switch {
-		case m.component == "":
+		s.detectByPairs(m, alpha, tests)
+		confirmed := slices.DeleteFunc(slices.Clone(m.conditions), func(c *condition) bool { return !c.confirmed })
+		if m.component == "" || len(confirmed) > 0 && s.failureMatters(m) {
+			changed = append(changed, m)
+			for _, c := range confirmed {
+				s.unplaced[c.worseIn()] = false
+			}
+		}
+	}
+	for side, unplaced := range s.unplaced {
+		if unplaced && !s.place(side) {
+			s.creditPairs(a, side)
+		}
+	}
+
+	var downstream []string
+	for _, m := range changed {
+		if m.component == "" {
 			s.creditVerdict(m, a)
-		case changed && s.failureMatters(m):
+		} else {
 			s.creditFailures(m, a)
 			for _, log := range s.pair {
 				downstream = append(downstream, log.Result.Graph.Descendants(m.component)...)
 			}
-		default:
-			continue
 		}
 		inv.Conditions = append(inv.Conditions, s.changedConditions(m)...)
 	}
@@ -56,6 +65,15 @@ func (s *comparison) run(alpha float64) Invariant {
 	}) - inv.Inputs
 	inv.Unexplained = inv.Change - inv.Behaviour - inv.Inputs - inv.Use
 	return inv
+}
+
+// begin returns an invariant's change, with none of it attributed yet.
+func (s *comparison) begin(name string, totals [2]Tally) Invariant {
+	return Invariant{
+		Name: name, Before: totals[before], After: totals[after],
+		Change: totals[after].Rate - totals[before].Rate, Interval: s.interval(totals),
+		Components: []Part{}, Conditions: []Condition{},
+	}
 }
 
 // attribution adds up the change that each component's behaviour makes; "" stands for

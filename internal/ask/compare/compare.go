@@ -5,17 +5,20 @@
 // An invariant's verdict, and the failure of each component behind it, is a
 // mechanism: a noisy-OR over the conditions found in either log. Behaviour has
 // changed where a condition needs a different chance in each log, and cases that
-// are matched on the covariates differ too (detect.go). The rest of the change is
+// are matched on the covariates differ too (detect.go), or where the same cases turned
+// from one log to the other (paired.go). The rest of the change is
 // split by standardisation (Kitagawa 1955; attribute.go).
 package compare
 
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/cases/matrix"
 	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
@@ -27,6 +30,9 @@ type Log struct {
 	Table  *logs.Table
 	Result *rca.Result
 	Owned  []rca.Ownership
+
+	// settings holds the table's factors and components.
+	settings []*logs.Column
 }
 
 // Result is the outcome of Logs. Its JSON form is what
@@ -41,6 +47,7 @@ type Result struct {
 	// Latency holds the services of Speed, which is nil unless both logs have traces.
 	Latency []latency.Slowed `json:"latency,omitempty"`
 	Speed   *Speed           `json:"-"`
+	Turns
 	// Tables holds the two logs. Only Run sets it.
 	Tables []*logs.Table `json:"-"`
 }
@@ -62,6 +69,9 @@ type Invariant struct {
 	// Components splits Behaviour, the largest part first.
 	Components []Part      `json:"components"`
 	Conditions []Condition `json:"conditions"`
+	// NewlyViolated and NewlyHeld hold the ids of the cases that are in both logs, and turned.
+	NewlyViolated []string `json:"newly_violated"`
+	NewlyHeld     []string `json:"newly_held"`
 }
 
 // Tally counts cases, and the violations or failures among them.
@@ -122,11 +132,15 @@ func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings 
 		if err != nil {
 			return nil, err
 		}
-		analysis, err := rca.Analyze(ctx, log.Table, opts)
+		table, err := withCompletes(log.Table, read[1-side].Table)
+		if err != nil {
+			return nil, err
+		}
+		analysis, err := rca.Analyze(ctx, table, opts)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", names[side], err)
 		}
-		p[side] = Log{Table: log.Table, Result: analysis, Owned: log.Owned}
+		p[side] = Log{Table: table, Result: analysis, Owned: log.Owned}
 	}
 	res, err := Logs(ctx, p[before], p[after])
 	if err != nil {
@@ -147,6 +161,7 @@ func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings 
 // Logs compares the invariants that both logs check. It is an error if there is
 // none.
 func Logs(ctx context.Context, old, now Log) (*Result, error) {
+	old.settings, now.settings = matrix.Settings(old.Table), matrix.Settings(now.Table)
 	p := pair{old, now}
 	res := &Result{Version: 1, Invariants: []Invariant{}, Warnings: warning.List{}}
 	shared, unshared := p.invariants()
@@ -154,17 +169,33 @@ func Logs(ctx context.Context, old, now Log) (*Result, error) {
 		return nil, fmt.Errorf("the two logs check no invariant in common (%s); compare two runs of the same tests",
 			wording.List(append(unshared[before], unshared[after]...), "and", 6))
 	}
+	pairing := p.pairUp()
+	var violated map[string][]testTally
+	res.Turns, violated = p.turns(pairing)
 	p.warnOfUnshared(res, unshared)
 	shift := p.shift(res)
+
+	// Bonferroni: the invariants share the chance of a false alarm equally. One that is never
+	// violated can raise none. A suite keeps half for all its tests together.
+	alpha := falseAlarms / float64(max(1, len(slices.DeleteFunc(slices.Clone(shared), func(i [2]*rca.Invariant) bool { return !everViolated(i) }))))
+	byTest := p.suites() && len(old.Owned)+len(now.Owned) == 0
 	for _, invariants := range shared {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		// Bonferroni: the invariants share the chance of a false alarm equally.
-		inv := newComparison(p, invariants, shift).run(falseAlarms / float64(len(shared)))
+		var inv Invariant
+		if byTest {
+			inv = p.compareTest(invariants, pairing, alpha/2)
+		} else {
+			inv = newComparison(p, invariants, shift, pairing).run(alpha)
+		}
 		res.Invariants = append(res.Invariants, inv)
 		res.Regression = res.Regression || inv.Regression
 	}
+	if byTest {
+		res.poolTests(p, pairing, violated, falseAlarms/2)
+	}
+	res.listTurns()
 	res.warnOfUnseen()
 	return res, nil
 }

@@ -18,6 +18,10 @@ type comparison struct {
 	covariates []covariate
 	clusters   codes
 	units      []*unit
+	// pairing is nil if no case has an identity.
+	pairing *pairing
+	// unplaced marks the log in which the pairs fare worse, if no condition says why.
+	unplaced [2]bool
 }
 
 // An outcome is what happened in a case, for one mechanism.
@@ -71,8 +75,12 @@ func (u *unit) exposed(m *mechanism, k int) bool {
 	return u.outcomes[m.index] != notAtRisk && u.patterns[m.index][k] == 1
 }
 
-func newComparison(p pair, invariants [2]*rca.Invariant, sh shift) *comparison {
-	s := &comparison{pair: p, invariants: invariants, covariates: slices.Clone(sh.covariates), clusters: sh.clusters}
+func newComparison(p pair, invariants [2]*rca.Invariant, sh shift, g *pairing) *comparison {
+	s := &comparison{pair: p, invariants: invariants, covariates: slices.Clone(sh.covariates), clusters: sh.clusters, pairing: g}
+	if g != nil && g.repeated && !slices.ContainsFunc(s.clusters[after], func(input int32) bool { return input != 0 }) {
+		// The repeats of a case may be copies.
+		s.clusters = g.tests
+	}
 	var outcomes codes
 	for side := range p {
 		outcomes[side] = p.recode(side, invariants[side].Name, func(state string) int32 {

@@ -2,23 +2,60 @@ package compare
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
-// Gate names the components that regressed, and returns "" if none did. It is an
-// error if the logs have too little in common to show a regression.
-func (r *Result) Gate() (tripped string, err error) {
-	if r.Regression {
-		return r.Worse(), nil
+// What a gate can fail on.
+const (
+	OnRegression   = "regression"
+	OnNewViolation = "new-violation"
+)
+
+// Gate names the components or cases that trip a gate, and returns "" if it passes. It is an
+// error if the logs have too little in common to tell, or if a report is cut short.
+func (r *Result) Gate(failOn string) (tripped string, err error) {
+	if failOn == OnNewViolation {
+		tripped = wording.List(r.newViolations(), "and", mostNamed)
+	} else if r.Regression {
+		tripped = r.Worse()
 	}
-	if w, apart := r.Warnings.Find(NoOverlap); apart {
-		return "", fmt.Errorf("--fail-on regression cannot judge: %s", w.Message)
+	if tripped != "" {
+		return tripped, nil
+	}
+
+	cut, isCut := r.Warnings.Find(warning.CutOff)
+	apart, isApart := r.Warnings.Find(NoOverlap)
+	switch {
+	case isCut && r.Suites:
+		return "", fmt.Errorf("--fail-on %s cannot judge: %s", failOn, cut.Message)
+	case failOn == OnRegression && isApart:
+		return "", fmt.Errorf("--fail-on regression cannot judge: %s", apart.Message)
+	case failOn == OnNewViolation && r.Paired == 0 && !r.Suites:
+		return "", errors.New("--fail-on new-violation cannot judge, since the logs do not have the same cases; " +
+			"give each case an id that stays the same, or use --fail-on regression")
 	}
 	return "", nil
+}
+
+// newViolations returns the ids that turned red. Being flaky excuses one, unless its
+// invariant got worse beyond chance.
+func (r *Result) newViolations() (ids []string) {
+	regressed := map[string]bool{}
+	for _, inv := range r.Invariants {
+		regressed[inv.Name] = inv.Regression
+	}
+	for _, turn := range r.TurnedRed {
+		if !turn.Flaky || regressed[turn.Invariant] {
+			ids = append(ids, turn.Case)
+		}
+	}
+	return union(ids, nil)
 }
 
 // Worse names the components whose behaviour got worse, most first, each with its

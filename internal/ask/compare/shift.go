@@ -24,7 +24,7 @@ type covariate struct {
 // shift is the covariate shift: what is distributed differently in the two logs.
 type shift struct {
 	covariates []covariate
-	// clusters codes the reused inputs, unless they are among the covariates.
+	// clusters codes the reused inputs, unless there are few enough to be mere covariates.
 	clusters codes
 }
 
@@ -90,8 +90,12 @@ func (p pair) shift(res *Result) shift {
 	switch c := p.imbalance("", inputs, states); {
 	case c.p > falseAlarms && c.overlap > 0.5:
 		// Both logs use the same inputs alike.
-	case c.overlap > 0.25 && fits(c):
+	case c.overlap > 0.25:
+		// However many they are, cases of one input are each other's best match.
 		s.covariates = append(s.covariates, covariate{codes: inputs})
+		if !fits(c) {
+			s.clusters = inputs
+		}
 	default:
 		// Too few inputs are shared to match on, so they only widen the variances.
 		s.clusters = inputs

@@ -59,16 +59,20 @@ func (c clusterSums) squares() (sum float64) {
 // share inputs count for fewer: n is divided by their design effect.
 func (s *comparison) interval(t [2]Tally) rca.Interval {
 	var below, above [2]float64
+	// What an input adds to both rates alike cancels in their difference.
+	byInput := clusterSums{}
+	for _, u := range s.units {
+		sign := float64(2*u.side - 1)
+		byInput[u.cluster] += sign * u.cases * (float64(bit(u.violated())) - t[u.side].Rate) / float64(t[u.side].Cases)
+	}
+	binomial := 0.0
+	for _, tally := range t {
+		binomial += tally.Rate * (1 - tally.Rate) / float64(tally.Cases)
+	}
 	for side, tally := range t {
-		byInput := clusterSums{}
-		for _, u := range s.units {
-			if u.side == side {
-				byInput[u.cluster] += u.cases * (float64(bit(u.violated())) - tally.Rate)
-			}
-		}
 		n := float64(tally.Cases)
 		p := tally.Rate
-		if binomial := n * p * (1 - p); binomial > 0 {
+		if binomial > 0 {
 			n /= max(1, byInput.squares()/binomial)
 		}
 		bounds := stats.Wilson(n*p, n)

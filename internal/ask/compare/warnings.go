@@ -20,6 +20,9 @@ const mostNamed = 6
 
 // warnOfUnshared names the invariants that only one log checks.
 func (p pair) warnOfUnshared(r *Result, unshared [2][]string) {
+	if r.Suites {
+		return // its Turns list the tests that vanished, and the new ones that are red
+	}
 	r.Warnings.AddIfAny(NotChecked, unshared[before],
 		"only the first log checks %s, so there is nothing to compare; see whether those tests still run",
 		wording.List(unshared[before], "and", mostNamed))
@@ -48,7 +51,7 @@ func (r *Result) warnOfUnseen() {
 		if inv.Regression {
 			continue
 		}
-		if inv.Before.Events == 0 && inv.After.Events > 0 {
+		if inv.Before.Events == 0 && inv.After.Events > 0 && len(inv.NewlyViolated) == 0 && !r.Suites {
 			violated = append(violated, inv.Name)
 			violatedCounts = append(violatedCounts, withViolations(inv.Name, inv.After.Events, inv.After.Cases))
 		}

@@ -55,6 +55,7 @@ func (r *Reader) AddCases(ctx context.Context) error {
 				return err
 			}
 			id, _ := names.of(t.testName)
+			r.markRepeats(t, id)
 			if err := r.addRuns(t, id, invariant, logsComponents[invariant] && !t.breakage); err != nil {
 				return err
 			}

@@ -28,6 +28,8 @@ type Source struct {
 	// matrix that it belongs to. Both may be empty.
 	States map[string]string
 	Job    string
+	// Place is the same for the reports that only repeat a run.
+	Place string
 }
 
 // A Reader gathers the tests of any number of reports. An invariant's name can depend on
@@ -49,6 +51,8 @@ type Reader struct {
 	reports int
 	// coverage holds the reports of coverage.py, by job.
 	coverage map[string][]*coverage
+
+	warnedOfPlaces bool
 }
 
 // A testName is the same for all runs of one parametrisation.

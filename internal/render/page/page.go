@@ -109,6 +109,13 @@ func (p *Page) add(k kind, text string) {
 
 // Table adds t without its empty columns. A table with no rows is left out.
 func (p *Page) Table(t Table) {
+	if kept := t.Trimmed(); len(kept.Columns) > 0 {
+		p.blocks = append(p.blocks, block{kind: table, table: kept})
+	}
+}
+
+// Trimmed returns t without its empty columns.
+func (t Table) Trimmed() Table {
 	kept := Table{Rows: make([][]string, len(t.Rows))}
 	for c, column := range t.Columns {
 		empty := true
@@ -123,7 +130,5 @@ func (p *Page) Table(t Table) {
 			kept.Rows[r] = append(kept.Rows[r], wording.Line(row[c]))
 		}
 	}
-	if len(kept.Columns) > 0 {
-		p.blocks = append(p.blocks, block{kind: table, table: kept})
-	}
+	return kept
 }

@@ -14,9 +14,16 @@ import (
 
 // Comparison lays out the comparison of two logs.
 func Comparison(res *compare.Result) *page.Page {
+	if res.Suites {
+		return suiteComparison(res)
+	}
 	p := &page.Page{}
 	p.Answer(comparisonVerdict(res))
 	p.Sentence(comparisonCaution(res))
+	if res.Paired > 0 {
+		p.Sentence(wording.Counted(res.Paired, "case") + " in both logs. " + turnsSentence(res, "case"))
+		listTurns(p, res, short.leads)
+	}
 	speedSection(p, res)
 	invariants := slices.Clone(res.Invariants)
 	slices.SortStableFunc(invariants, func(a, b compare.Invariant) int {

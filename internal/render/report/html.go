@@ -15,6 +15,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/picture"
+	"github.com/mtcause/mtcause/rca"
 )
 
 var (
@@ -37,6 +38,9 @@ type webPage struct {
 	Summary    string
 	Places     []page.Place
 	MorePlaces int
+	// Tests holds the groups of a suite, less MoreTests tests.
+	Tests      []suiteSection
+	MoreTests  int
 	Overall    []overallRow
 	MoreRanked int
 	Panels     []panel
@@ -76,6 +80,13 @@ func (r Report) WriteHTML(w io.Writer) error {
 		p.showCode()
 	}
 	p.Warnings, p.MoreWarned = first(variedFirst(warnings), long.warnings)
+	if byTests(r.Result) {
+		p.Tests, p.MoreTests = suiteSections(r.Result, long)
+		p.Unviolated = nil
+		// The groups say all that is known of a test without a suspect.
+		violated = slices.DeleteFunc(violated, func(inv *rca.Invariant) bool { return firstFix(inv) == nil })
+		p.Warnings, p.MoreWarned = first(variedFirst(aboutTheLog(r.Result.Warnings)), long.warnings)
+	}
 	detailed, _ := first(violated, long.detailed)
 	for i, inv := range detailed {
 		id := "invariant-" + strconv.Itoa(i)

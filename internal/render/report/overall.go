@@ -16,6 +16,9 @@ func overallAnswer(res *analyze.Result) answer {
 	if res.Code != nil {
 		return codeAnswer(res.Answer)
 	}
+	if byTests(res) {
+		return suiteAnswer(res)
+	}
 	violated := res.Violated()
 	switch len(violated) {
 	case 0:

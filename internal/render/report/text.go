@@ -22,6 +22,9 @@ func (r Report) Page() *page.Page {
 	if r.Result.Code != nil {
 		return r.codePage(lim)
 	}
+	if byTests(r.Result) {
+		return r.suitePage(lim)
+	}
 	p := &page.Page{}
 	violated := r.Result.Violated()
 	// With one violated invariant, its own section gives the answer.
