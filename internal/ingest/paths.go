@@ -144,12 +144,12 @@ func locate(files []*file, p *pathPattern) error {
 	return nil
 }
 
-// counter matches the number of a run in a path, as in run3/, report-3.xml and 3.xml.
-var counter = regexp.MustCompile(`(?i)(^|/|run|attempt|try|repeat|build|report|results?|junit)[-_ ]?\d+\b`)
+// runNumber matches the number of a run in a path, as in run3/, report-3.xml and 3.xml.
+var runNumber = regexp.MustCompile(`(?i)(^|/|run|attempt|try|repeat|build|report|results?|junit)[-_ ]?\d+\b`)
 
 // partitions reads the folders named key=value, as Hive, Spark and DuckDB write them.
 func partitions(f *file) suite.Source {
-	source := suite.Source{File: f.path, States: map[string]string{}, Place: counter.ReplaceAllString(f.below, "$1")}
+	source := suite.Source{File: f.path, States: map[string]string{}, Place: runNumber.ReplaceAllString(f.below, "$1")}
 	folders := strings.Split(f.below, "/")
 	for i, folder := range folders[:len(folders)-1] {
 		key, value, found := strings.Cut(strings.TrimSuffix(folder, ".zip"), "=")

@@ -46,7 +46,7 @@ var optionWords = []string{"error", "fail"}
 func (s Spellings) Option() (word string, isOption bool) {
 	var variants, works bool
 	for other := range s {
-		variants = variants || Component(other) == ""
+		variants = variants || other != "" && Component(other) == ""
 		works = works || Component(other) == OK
 	}
 	for _, word := range optionWords {

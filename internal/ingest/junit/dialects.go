@@ -3,6 +3,7 @@ package junit
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,8 +19,11 @@ func message(attribute, output string) string {
 		lines := strings.Split(strings.TrimSpace(output), "\n")
 		return testreport.Message(attribute + ": " + strings.TrimPrefix(lines[len(lines)-1], "E "))
 	}
-	return testreport.Message(cmp.Or(strings.TrimSpace(attribute), output))
+	return testreport.Message(cmp.Or(strings.TrimSpace(attribute), phpTitle.ReplaceAllString(output, "")))
 }
+
+// phpTitle matches the line in which PHPUnit repeats a test's name.
+var phpTitle = regexp.MustCompile(`\A[\w\\]+::\w+.*\n`)
 
 // identify mends a test's class, and tells whether it is a test at all.
 func (s *suite) identify(t *testreport.Test) {
@@ -39,6 +43,7 @@ func (s *suite) identify(t *testreport.Test) {
 	case t.Class == "Test suite failed to run", strings.HasPrefix(t.Worst().Message, "collection failure"):
 		// Jest and pytest, when a file cannot be loaded.
 		t.Kind, t.Class, t.Name = testreport.Breakage, t.Name, ""
+		t.Attempts[0].Outcome = testreport.Errored
 	case t.Class == "test":
 		// Node's own runner gives every test that class.
 		t.Class = s.name

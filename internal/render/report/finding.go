@@ -30,13 +30,24 @@ type finding struct {
 func (r Report) finding(inv *rca.Invariant, lim limits) finding {
 	f := r.ranked(inv, lim)
 	if n := unchecked(r.Result, inv); n > 0 {
-		f.note("not checked in %s of %s", wording.Count(n), wording.Counted(r.Result.Cases, "case"))
+		f.note("not checked in %s of %s", wording.Count(n), wording.Counted(inv.Checked+n, "case"))
 	}
+	f.noteMessage(r.Result.Suite)
 	return f
 }
 
-// unchecked counts the cases without a verdict on an invariant.
-func unchecked(res *analyze.Result, inv *rca.Invariant) int64 { return res.Cases - inv.Checked }
+// unchecked counts the cases without a verdict on an invariant. In a suite, those of other
+// tests are not among them.
+func unchecked(res *analyze.Result, inv *rca.Invariant) int64 {
+	if res.Suite == nil {
+		return res.Cases - inv.Checked
+	}
+	var cases int64
+	for row := range res.Table.Column(inv.Name).Rows() {
+		cases += res.Table.Count(row)
+	}
+	return cases - inv.Checked
+}
 
 // ranked is a finding with its answer, its rows and the notes on its ranking.
 func (r Report) ranked(inv *rca.Invariant, lim limits) finding {

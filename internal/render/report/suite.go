@@ -66,7 +66,7 @@ func suiteAnswer(res *analyze.Result) answer {
 	}
 
 	top := s.Groups[0]
-	a := answer{Lead: groupSentence(res, top) + "."}
+	a := answer{Lead: groupSentence(res, top, true) + "."}
 	switch {
 	case top.Lead && s.Jobs <= s.Configurations:
 		a.More = append(a.More, sentence{Caution: true,
@@ -111,6 +111,9 @@ func agreeing(tests int, one, many string) string {
 
 func greenTests(s *analyze.Suite) string {
 	text := agreeing(s.Green, "passes", "pass")
+	if s.Green == 0 {
+		text = "No test passes"
+	}
 	if s.Jobs > 1 {
 		text += " throughout " + wording.Counted(s.Jobs, "job")
 	}
@@ -120,14 +123,21 @@ func greenTests(s *analyze.Suite) string {
 	return text
 }
 
-// groupSentence gives "14 tests fail only when go is 1.22 and os is windows".
-func groupSentence(res *analyze.Result, g analyze.Group) string {
-	fail := agreeing(len(g.Tests), "fails", "fail")
+// groupSentence gives "14 tests fail only when go is 1.22 and os is windows". With
+// byName, it names a group's only test.
+func groupSentence(res *analyze.Result, g analyze.Group, byName bool) string {
+	subject := func(one, many string) string {
+		if byName && len(g.Tests) == 1 {
+			return g.Tests[0].Case + " " + one
+		}
+		return agreeing(len(g.Tests), one, many)
+	}
+	fail := subject("fails", "fail")
 	switch g.Kind {
 	case analyze.Only, analyze.Mostly:
 		return fmt.Sprintf("%s %s when %s", fail, g.Kind, wordsOf(res).condition(rca.Condition{When: g.When}))
 	case analyze.Flaky:
-		return agreeing(len(g.Tests), "is flaky", "are flaky")
+		return subject("is flaky", "are flaky")
 	case analyze.Scattered:
 		return fail + " here and there, under no clear condition"
 	}
@@ -152,7 +162,7 @@ func suiteSections(res *analyze.Result, lim limits) (sections []suiteSection, le
 			leftOut += len(g.Tests)
 			continue
 		}
-		s := suiteSection{Heading: groupSentence(res, g)}
+		s := suiteSection{Heading: groupSentence(res, g, false)}
 		if g.Lead {
 			s.Heading += " (a lead)"
 		}
@@ -178,7 +188,9 @@ func redRuns(t analyze.Test) string {
 	switch {
 	case t.Red < t.Runs:
 		return outOf(t.Red, t.Runs) + " (" + wholePercent(float64(t.Red)/float64(t.Runs)) + ")"
-	case t.Runs == 1 && !t.Flaky:
+	case t.Flaky:
+		return outOf(t.Red, t.Runs) + ", then passed"
+	case t.Runs == 1:
 		return ""
 	}
 	return outOf(t.Red, t.Runs)
