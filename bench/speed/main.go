@@ -51,7 +51,7 @@ func main() {
 	var err error
 	if *write == "" {
 		err = b.run(strings.Split(*chosen, ","))
-	} else if r := findRow(*write); r != nil {
+	} else if r := findRow(*write); r != nil && r.matrix == nil {
 		err = r.write(os.Stdout)
 	} else {
 		err = fmt.Errorf("the row %q has no log", *write)
@@ -125,6 +125,9 @@ func (b *bench) run(chosen []string) error {
 
 // logOf returns the path and the size of a row's log, which it writes if need be.
 func (b *bench) logOf(r *row) (string, int64, error) {
+	if r.matrix != nil {
+		return b.reportsOf(r)
+	}
 	path := filepath.Join(b.dir, r.name+cmp.Or(r.extension, ".jsonl"))
 	if _, err := os.Stat(path); err != nil {
 		if err := os.MkdirAll(b.dir, 0o777); err != nil {

@@ -68,6 +68,9 @@ func (c *contender) median() cost {
 
 func (b *bench) contenders(r *row, log string) []*contender {
 	all := []*contender{{peerTarget: peerTarget{name: "mtcause analyze"}, argv: []string{b.mtcause, "analyze", log, "--format", "json"}}}
+	if r.matrix != nil {
+		all[0].argv = append(all[0].argv, "--path", r.matrix.Path())
+	}
 	for _, p := range r.peers {
 		argv := []string{b.python, "-c", agrumScript, log}
 		if p.name == duckDB {
@@ -112,6 +115,9 @@ func (b *bench) runRow(r *row) error {
 
 // checkAnswer keeps a wrong answer from counting as a fast one.
 func checkAnswer(r *row, output []byte) error {
+	if r.matrix != nil {
+		return checkGroups(output)
+	}
 	var report struct {
 		Cases   int
 		Ranking []struct{ Component, Status string }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"time"
+
+	"github.com/mtcause/mtcause/internal/simulate/testsuite"
 )
 
 // A row is one log, with the peers to run on it and the targets to meet.
@@ -14,6 +16,8 @@ type row struct {
 	cases       int
 	form        form
 	extension   string // if not .jsonl
+	// matrix, if not nil, stands for all of those: the log is a folder of its reports.
+	matrix *testsuite.Matrix
 
 	peers []peerTarget
 	// mostTime and mostMB are absolute targets, if not 0.
@@ -55,6 +59,9 @@ var rows = []row{
 	{name: "events", title: "250,000 cases as event lines", system: narrow, cases: 250_000, form: asEvents(1)},
 	{name: "events-long", title: "the same cases, with each component called 5 times an execution", system: narrow, cases: 250_000, form: asEvents(5),
 		base: "events", memoryFactor: 1.25},
+	{name: "matrix", title: "200 JUnit reports of 5,000 tests", matrix: ciMatrix(1, false), mostTime: 10 * time.Second, mostMB: 500},
+	{name: "matrix-go", title: "the same, as go test -json", matrix: ciMatrix(1, true), mostTime: 10 * time.Second, mostMB: 500},
+	{name: "matrix-10", title: "2,000 JUnit reports of 5,000 tests", matrix: ciMatrix(10, false), base: "matrix", timeFactor: 11, memoryFactor: 11},
 }
 
 // draw returns the row's system, and the source that its cases come from. Rows
