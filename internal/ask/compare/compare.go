@@ -194,6 +194,7 @@ func Logs(ctx context.Context, old, now Log) (*Result, error) {
 	}
 	if byTest {
 		res.poolTests(p, pairing, violated, falseAlarms/2)
+		res.countBreakage()
 	}
 	res.listTurns()
 	res.warnOfUnseen()

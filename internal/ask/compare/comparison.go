@@ -79,7 +79,7 @@ func newComparison(p pair, invariants [2]*rca.Invariant, sh shift, g *pairing) *
 	s := &comparison{pair: p, invariants: invariants, covariates: slices.Clone(sh.covariates), clusters: sh.clusters, pairing: g}
 	if g != nil && g.repeated && !slices.ContainsFunc(s.clusters[after], func(input int32) bool { return input != 0 }) {
 		// The repeats of a case may be copies.
-		s.clusters = g.tests
+		s.clusters = g.clusters
 	}
 	var outcomes codes
 	for side := range p {

@@ -23,7 +23,7 @@ func (r *Result) Gate(failOn string) (tripped string, err error) {
 	if failOn == OnNewViolation {
 		tripped = wording.List(r.newViolations(), "and", mostNamed)
 	} else if r.Regression {
-		tripped = r.Worse()
+		tripped = cmp.Or(r.Worse(), "a test turned red")
 	}
 	if tripped != "" {
 		return tripped, nil

@@ -17,8 +17,12 @@ type pairing struct {
 	// tests numbers each row's test from 1 to count, with 0 for a row that has no identity.
 	tests codes
 	count int
+	// clusters is tests before any copies were dropped.
+	clusters codes
 	// byID is set if the ids are part of that.
 	byID bool
+	// byJob is set for two runs of a matrix. A test's cases in different jobs are no copies.
+	byJob bool
 	// repeated is set if a log has several cases of one test.
 	repeated bool
 	// copies holds, for each log, the number of times that it lists every case, or 0 if its
@@ -106,11 +110,53 @@ func (p pair) pairUp() *pairing {
 	if found.byID = p.suites() || found.mostlyPaired(); !found.byID && anyInput {
 		found = number(inputs)
 	}
+	found.clusters = codes{slices.Clone(found.tests[before]), slices.Clone(found.tests[after])}
+	if found.byJob = p.inMatrix(); found.byJob {
+		found.dropCopies(p)
+	}
 	found.findCopies(p)
 	return found
 }
 
 func (p pair) suites() bool { return p[before].Table.Suite() && p[after].Table.Suite() }
+
+// inMatrix reports whether every case of both logs has a job.
+func (p pair) inMatrix() bool {
+	for _, log := range p {
+		for row := range log.Table.Rows() {
+			if log.Table.Test(row).Job == "" {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// dropCopies takes the identity from each row that repeats another's test, job and verdicts.
+func (g *pairing) dropCopies(p pair) {
+	for side, log := range p {
+		keys := make(coded.Hashes, log.Table.Rows())
+		for row := range keys {
+			keys[row] = matrix.Combine(uint64(g.tests[side][row]), matrix.Hash(log.Table.Test(row).Job))
+		}
+		for v, name := range log.Table.Names(logs.Invariant) {
+			c := log.Table.Column(name)
+			for row := range c.Rows() {
+				keys[row] += coded.Hash(v, c.State(row))
+			}
+		}
+		numbers, _ := keys.Number()
+		next := int32(0)
+		for row, number := range numbers {
+			if number == next {
+				next++
+			} else {
+				g.tests[side][row] = 0
+				g.repeated = true
+			}
+		}
+	}
+}
 
 // sharedStates hashes each row's states as they were assigned. It leaves out a variable that
 // only labels the run: one of which the logs have no state in common.
@@ -199,7 +245,7 @@ func (g *pairing) findCopies(p pair) {
 	}
 	for side := range p {
 		if !differ[side] {
-			g.copies[side] = 0
+			g.copies[side] = int64(bit(g.byJob))
 		}
 	}
 }
@@ -216,7 +262,9 @@ func (g *pairing) table(t testTally) stats.Stratum {
 		t.quiet[side] = (t.quiet[side] + copies - 1) / copies
 	}
 	divisor := stats.GCD(t.events[before], t.quiet[before], t.events[after], t.quiet[after])
-	if !t.mixed(before) && !t.mixed(after) {
+	if g.byJob {
+		divisor = 1
+	} else if !t.mixed(before) && !t.mixed(after) {
 		divisor = min(t.cases(before), t.cases(after))
 	}
 	var table stats.Stratum
@@ -265,9 +313,9 @@ func (g *pairing) test(p pair, tallies []testTally) [2]float64 {
 func (g *pairing) narrowed(rows [2][]int) *pairing {
 	part := *g
 	for side := range rows {
-		part.tests[side] = make([]int32, len(rows[side]))
+		part.tests[side], part.clusters[side] = make([]int32, len(rows[side])), make([]int32, len(rows[side]))
 		for i, row := range rows[side] {
-			part.tests[side][i] = g.tests[side][row]
+			part.tests[side][i], part.clusters[side][i] = g.tests[side][row], g.clusters[side][row]
 		}
 	}
 	return &part

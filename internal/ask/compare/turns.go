@@ -39,6 +39,9 @@ type Turn struct {
 	// Flaky says that it disagrees with itself within one of the logs.
 	Flaky   bool   `json:"flaky"`
 	Message string `json:"message"`
+
+	// breakage marks a failure outside any test.
+	breakage bool
 }
 
 // A history holds what is known of a test over all invariants.
@@ -131,6 +134,7 @@ func (p pair) turn(invariant string, tallies []testTally, histories []history, s
 		if t.events[side] > 0 && (heldThere || broke || isNew) && !stayed {
 			cell = matrix.Cell{Row: t.rows[side], Violated: 1}
 			turn.Turned++
+			turn.breakage = broke
 			turn.New = turn.New && isNew
 			if turn.Message == "" && side == after {
 				turn.Message = table.Message(t.rows[side])

@@ -125,7 +125,7 @@ func suiteComparison(res *compare.Result) *page.Page {
 		p.Sentence(comparisonVerdict(res))
 	} else if len(sortTurns(res).red) > 0 {
 		p.Heading("Could it be chance?")
-		p.Sentence("Flaky tests could turn this many, so it does not count as a regression. --fail-on new-violation trips on it all the same.")
+		p.Sentence("Flaky tests or a bad machine could do this, so it does not count as a regression. --fail-on new-violation trips on it all the same.")
 	}
 	warn(p, res.Warnings, short.warnings)
 	return p
