@@ -18,7 +18,6 @@ import (
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/textio"
 	"github.com/mtcause/mtcause/internal/ingest/coveragepy"
-	"github.com/mtcause/mtcause/internal/ingest/gotest"
 	"github.com/mtcause/mtcause/internal/ingest/gzoltar"
 	"github.com/mtcause/mtcause/internal/ingest/junit"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
@@ -108,8 +107,8 @@ func (l *loader) readAll(files []*file) error {
 	for _, f := range files {
 		l.total += f.size
 	}
-	for _, f := range files {
-		if err := l.readFile(f); err != nil {
+	for batch := range slices.Chunk(files, filesAtOnce) {
+		if err := l.readBatch(batch); err != nil {
 			return err
 		}
 	}
@@ -161,7 +160,7 @@ func (l *loader) readFile(f *file) error {
 func (l *loader) read(r io.Reader, f *file) error {
 	name := f.source.File
 	doneBefore := l.done
-	plain, err := decompress(&watched{r, l}, l.limits)
+	plain, err := decompress(&watched{r, l.ctx, l.advance}, l.limits)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -172,10 +171,8 @@ func (l *loader) read(r io.Reader, f *file) error {
 	switch {
 	case len(head) == 0 && headErr == nil && in.Buffered() < in.Size():
 		l.suite.AddEmpty(f.source)
-	case junit.Detect(head):
-		report, err = junit.Parse(in, name, l.limits)
-	case gotest.Detect(head):
-		report, err = gotest.Parse(in, name, l.limits)
+	case parserFor(head) != nil:
+		report, err = parserFor(head)(in, name, l.limits)
 	case coveragepy.Detect(head):
 		return l.readCoverage(in, f)
 	case traces.Detect(head):
@@ -211,18 +208,23 @@ func (l *loader) read(r io.Reader, f *file) error {
 
 // watched reports progress, and ends the reading when the context is cancelled.
 type watched struct {
-	r io.Reader
-	l *loader
+	r       io.Reader
+	ctx     context.Context
+	advance func(bytes int64)
 }
 
 func (w *watched) Read(p []byte) (int, error) {
-	if err := w.l.ctx.Err(); err != nil {
+	if err := w.ctx.Err(); err != nil {
 		return 0, err
 	}
 	n, err := w.r.Read(p)
-	w.l.done += int64(n)
-	if w.l.opts.Progress != nil && w.l.done <= w.l.total {
-		w.l.opts.Progress(w.l.done, w.l.total)
-	}
+	w.advance(int64(n))
 	return n, err
+}
+
+func (l *loader) advance(bytes int64) {
+	l.done += bytes
+	if l.opts.Progress != nil && l.done <= l.total {
+		l.opts.Progress(l.done, l.total)
+	}
 }

@@ -88,10 +88,11 @@ func (p pair) shift(res *Result) shift {
 	}
 	inputs, states := p.inputs()
 	switch c := p.imbalance("", inputs, states); {
-	case c.p > falseAlarms && c.overlap > 0.5:
-		// Both logs use the same inputs alike.
+	case states == 1:
+		// No case names an input.
 	case c.overlap > 0.25:
-		// However many they are, cases of one input are each other's best match.
+		// Cases of one input are each other's best match. With a few uses of each, no test
+		// would show that their mix has changed, so none is asked.
 		s.covariates = append(s.covariates, covariate{codes: inputs})
 		if !fits(c) {
 			s.clusters = inputs

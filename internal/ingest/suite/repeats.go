@@ -17,7 +17,7 @@ func (r *Reader) markRepeats(t *test, id string) {
 	}
 	greenAt := map[string]map[string]bool{} // by the states, and then by the place
 	for _, run := range t.runs {
-		if run.outcome == testreport.Passed {
+		if run.outcome == testreport.Passed && run.job == nil {
 			states := fmt.Sprint(run.parts)
 			if greenAt[states] == nil {
 				greenAt[states] = map[string]bool{}

@@ -1,0 +1,83 @@
+package ingest_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mtcause/mtcause/internal/ingest"
+	"github.com/mtcause/mtcause/internal/ingest/ingesttest"
+	"github.com/mtcause/mtcause/logs"
+)
+
+type tree map[string]string
+
+func (files tree) zipped(t *testing.T) string {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		entry, err := w.Create(name)
+		if err == nil {
+			_, err = entry.Write([]byte(files[name]))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return packed.String()
+}
+
+func TestStatesFromPaths(t *testing.T) {
+	const green, red = `<testsuite><testcase name="t"/></testsuite>`, `<testsuite><testcase name="t"><failure/></testcase></testsuite>`
+	const csv = "invariants.t\n1\n"
+	withPath := func(pattern string) ingest.Options { return ingest.Options{Path: pattern} }
+	matrix := tree{"test-mac-1.20/r.xml": green, "test-win-1.21/a/r.xml": red}
+	const want = "go=1.20,1.21 os=mac,win t=held,violated"
+	for _, c := range []struct {
+		files          tree
+		opts           ingest.Options
+		argument, want string
+	}{
+		{matrix, withPath("test-{os}-{go}"), "", want},
+		{matrix, withPath("test-{os}-{go}"), "**/*.xml", want},
+		{tree{"all.zip": matrix.zipped(t)}, withPath("test-{os}-{go}"), "all.zip", want},
+		{tree{"test-mac-1.20.zip": tree{"r.xml": green}.zipped(t), "test-win-1.21.xml.gz": gzipped(red)}, withPath("test-{os}-{go}"), "", want},
+		{tree{"a.zip": tree{"mac.zip": tree{"1.20.xml": green}.zipped(t), "win/1.21.xml": red}.zipped(t)}, withPath("{os}/{go}"), "a.zip", want},
+		{tree{"os=mac/go=1.20/r.xml": green, "os=win/go=1.21/r.xml": red}, ingest.Options{}, "", want},
+		{tree{"1.20-mac-latest.xml": green, "1.20-win-latest.xml": red}, withPath("{go}-{os}"), "", "go=1.20,1.20 os=mac-latest,win-latest t=held,violated"},
+		{tree{"os=a%2Fb/part-0.csv": csv, "os=c/part-0.csv": csv}, ingest.Options{}, "", "os=a/b,c t=held,held"},
+		{tree{"os=mac/r.csv": csv}, ingest.Options{}, "os=mac", "t=held"},
+		{tree{"lint/r.xml": red, "test-mac/r.xml": green}, withPath("test-{os}"), "", "os=-,mac t=violated,held !path-unfit"},
+		{tree{"r.xml": green, "timings.json": `{"t":3}`, "coverage.xml": "<coverage/>"}, ingest.Options{}, "", "t=held !other-files"},
+		{tree{"a.xml": green, "b.xml": ""}, ingest.Options{}, "", "completes=held,violated t=held,- !cut-off"},
+		{tree{"mac/r.xml": green, "win/r.xml": red}, ingest.Options{}, "", "t=held,violated !no-path"},
+		{tree{"run1/r.xml": green, "run2/r.xml": red}, ingest.Options{}, "", "t=held,violated"},
+		{tree{"r.xml": ingesttest.Suite(`<properties><property name="java.version" value="v17"/><property name="x" value="y"/></properties><testcase name="t"/>`)},
+			ingest.Options{Options: logs.Options{Factors: []string{"java.*"}}}, "", "java.version=v17 t=held"},
+		{matrix, withPath("job-{os}"), "", `--path "job-{os}" fits no file; it tried test-mac-1.20/r.xml`},
+		{matrix, withPath("test-{os}{go}"), "", "nothing shows where {go} starts"},
+		{matrix, withPath("test-{os"), "", "put each name in braces"},
+		{matrix, ingest.Options{}, "*/*.json", "*/*.json: the pattern matches no file"},
+		{tree{"a.zip": matrix.zipped(t)[:100]}, ingest.Options{}, "", "a.zip: cannot read it as a zip archive"},
+	} {
+		t.Chdir(t.TempDir())
+		for name, text := range c.files {
+			if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		table, err := ingest.Load(t.Context(), []string{filepath.Join(".", c.argument)}, c.opts)
+		if got := filepath.ToSlash(ingesttest.Summary(table, err)); got != c.want && (err == nil || !strings.Contains(got, c.want)) {
+			t.Errorf("%v with %q:\ngot  %s\nwant %s", slices.Collect(maps.Keys(c.files)), c.opts.Path, got, c.want)
+		}
+	}
+}
