@@ -3,7 +3,6 @@ package logs
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -36,6 +35,7 @@ type sheetColumn struct {
 	heading
 	// Numbers like 3.9 and 3.10, if the column has such.
 	short, padded string
+	erred         bool // it has held a formula's error
 }
 
 func (b *Builder) readCSV(in *bufio.Reader) error {
@@ -57,11 +57,12 @@ func (b *Builder) readCSV(in *bufio.Reader) error {
 
 func (s *sheet) read(meter *textio.Meter, in *bufio.Reader) error {
 	b, r := s.b, &s.b.scratch
-	rows := newSplitter(meter, s.layout, chunkSize)
+	rows := newSplitter(meter, s.layout.comma, chunkSize)
 	for {
 		meter.Next()
+		rows.width = len(s.columns)
 		row, line, err := rows.next()
-		switch syntax, isSyntax := errors.AsType[*csv.ParseError](err); {
+		switch syntax, isSyntax := errors.AsType[*quoteError](err); {
 		case err == io.EOF:
 			return nil
 		case errors.Is(err, textio.ErrTooLong):
@@ -129,13 +130,10 @@ func (s *sheet) looksCutOff(r *record) bool {
 	return slices.ContainsFunc(sortedKeys(s.b.verdicts.meaning), func(word string) bool { return strings.HasPrefix(word, last) })
 }
 
-func (s *sheet) explainQuote(syntax *csv.ParseError) error {
-	err := fmt.Errorf(`a stray or unclosed quote (line %d, column %d); put the cell in quotes and write its own quotes as ""`, syntax.Line, syntax.Column)
-	if s.header == nil || syntax.Line > syntax.StartLine {
+func (s *sheet) explainQuote(syntax *quoteError) error {
+	err := fmt.Errorf(`a stray or unclosed quote (line %d, column %d); put the cell in quotes and write its own quotes as ""`, syntax.line, syntax.column)
+	if s.header == nil || syntax.line > syntax.firstLine {
 		return fatal{err} // skipping it would lose other lines too
-	}
-	if errors.Is(syntax, csv.ErrBareQuote) {
-		return err
 	}
 	return unfinished{err}
 }

@@ -61,7 +61,7 @@ func isMissing(text string) bool {
 	case "", "na", "n/a", "#n/a", "<na>", "nan", "null":
 		return true
 	}
-	return false
+	return text == `\N` // PostgreSQL, MySQL and Hive
 }
 
 // missing is the cell of a null or a blank.

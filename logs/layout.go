@@ -3,9 +3,7 @@ package logs
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -18,7 +16,6 @@ import (
 type layout struct {
 	comma      rune
 	decimal    rune // 0 if the first rows do not show it
-	spaced     bool // a space may precede an opening quote
 	headerLine int
 	rowNames   bool // each row starts with a name that the header lacks, as R's write.table does
 }
@@ -41,14 +38,6 @@ func readHead(in *bufio.Reader, longest int) ([]byte, error) {
 	return head, nil
 }
 
-func newCSVReader(r io.Reader, comma rune) *csv.Reader {
-	rows := csv.NewReader(r)
-	rows.Comma, rows.FieldsPerRecord = comma, -1
-	rows.TrimLeadingSpace = comma != '\t'
-	rows.LazyQuotes = comma == '\t' // few who write tabs also quote
-	return rows
-}
-
 // A sample is the head of a file, split by one separator.
 type sample struct {
 	comma rune
@@ -61,16 +50,15 @@ type sample struct {
 func takeSample(head []byte, comma rune) sample {
 	s := sample{comma: comma}
 	votes := map[int]int{}
-	for rows := newCSVReader(bytes.NewReader(head), comma); ; {
-		row, err := rows.Read()
-		if _, isSyntax := errors.AsType[*csv.ParseError](err); err != nil && !isSyntax {
+	for rows := newSplitter(bytes.NewReader(head), comma, len(head)+1); ; {
+		row, line, err := rows.next()
+		if _, isSyntax := errors.AsType[*quoteError](err); err != nil && !isSyntax {
 			return s
 		}
 		if err != nil || filled(row, 1) == 0 {
 			continue
 		}
-		line, _ := rows.FieldPos(0)
-		s.rows, s.lines = append(s.rows, row), append(s.lines, line)
+		s.rows, s.lines = append(s.rows, slices.Clone(row)), append(s.lines, line)
 		if votes[len(row)]++; len(row) > 1 && votes[len(row)] >= s.votes {
 			s.width, s.votes = len(row), votes[len(row)]
 		}
@@ -109,7 +97,7 @@ func (l *lexicon) findLayout(head []byte) layout {
 	if header < 0 {
 		header = slices.IndexFunc(best.rows, func(row []string) bool { return 2*filled(row, len(row)) > best.width })
 	}
-	found := layout{comma: best.comma, decimal: best.decimalMark(), spaced: bytes.Contains(head, []byte(string(best.comma)+" "))}
+	found := layout{comma: best.comma, decimal: best.decimalMark()}
 	if header >= 0 {
 		found.headerLine, found.rowNames = best.lines[header], hasRowNames(best.rows[header], best.rows[header+1:])
 	}

@@ -178,10 +178,10 @@ func same(a, b string) bool {
 }
 
 func (s *sheet) parseCell(c *sheetColumn, text string, r *record) error {
-	plain := text
+	plain := s.blankError(c, text)
 	if c.key == "count" || c.field != nil && !c.field.ignored {
 		var err error
-		if plain, err = s.plainNumber(text, c.key == "count" || c.degree || c.field.role == Factor); err != nil {
+		if plain, err = s.plainNumber(plain, c.key == "count" || c.degree || c.field.role == Factor); err != nil {
 			return err
 		}
 		c.noteDecimals(text)

@@ -99,12 +99,22 @@ func (c *Column) gather(rows []int) *Column {
 func (b *Builder) Label(states map[string]string) {
 	var labels []cell
 	for _, name := range sortedKeys(states) {
-		labels = append(labels, b.lexicon.field(bare, name).quoted(states[name]))
+		labels = append(labels, b.lexicon.label(name, states[name]))
 	}
 	if !slices.Equal(labels, b.labels) {
 		b.events.scope++
 	}
 	b.labels = labels
+}
+
+// label is the cell of a state, whose name means what it does in a table's header.
+func (l *lexicon) label(name, state string) cell {
+	h := l.heading(name)
+	var r record
+	if h.field != nil && !h.field.guessed && h.store(state, &r) == nil {
+		return r.cells[0]
+	}
+	return l.field(bare, name).quoted(state)
 }
 
 // addLabels adds to a record the labels that it has no state for.

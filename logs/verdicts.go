@@ -20,8 +20,8 @@ type verdictReader struct {
 
 // opposites are the verdicts that turn round together.
 var opposites = [...][2][]string{
-	{{"true", "1"}, {"false", "0"}},
-	{{"pass", "passed", "ok", "success", "held"}, {"fail", "failed", "failure", "ko", "violated"}},
+	{{"true", "t", "1"}, {"false", "f", "0"}},
+	{{"pass", "passed", "ok", "success", "held"}, {"fail", "failed", "ko", "failure", "violated"}},
 }
 
 func newVerdictReader(opts *Options) *verdictReader {
@@ -48,7 +48,7 @@ func newVerdictReader(opts *Options) *verdictReader {
 }
 
 func isTruthValue(value string) bool {
-	return slices.Contains([]string{"true", "false", "1", "0"}, vocabulary.Fold(value))
+	return slices.Contains([]string{"true", "false", "t", "f", "1", "0"}, vocabulary.Fold(value))
 }
 
 func (r *verdictReader) define(values []string, meaning string) {
@@ -129,7 +129,7 @@ func (r *verdictReader) checkDirection(v *variable, words map[string]string) err
 	if r.directed || !namesBadNews(v.name, v.own) {
 		return nil
 	}
-	for _, pair := range [...][2]string{{"true", "false"}, {"1", "0"}} {
+	for _, pair := range [...][2]string{{"true", "false"}, {"t", "f"}, {"1", "0"}} {
 		if words[pair[0]] != "" || words[pair[1]] != "" {
 			return v.at.wrap(fmt.Errorf("the verdict %s holds %s or %s, and its name suggests that %[2]s is a violation; say which is with --violated %[2]s or --violated %[3]s",
 				quote(v.name), pair[0], pair[1]))

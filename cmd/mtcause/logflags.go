@@ -30,6 +30,7 @@ func (f *logFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Held, "held", nil, "a `verdict` that means held (repeatable)")
 	flags.StringVar(&f.Path, "path", "", "take components from each file's path, by a `pattern` such as 'test-{os}-{go}'")
 	flags.Var(&f.decimal, "decimal", "the decimal mark in CSV")
+	flags.StringVar(&f.Encoding, "encoding", "", "the code `page` of tables that are not in UTF-8, such as windows-1252")
 	flags.BoolVar(&f.SeparateFiles, "separate-files", false, "do not merge the event lines of different files")
 	flags.BoolVar(&f.SkipBadLines, "skip-bad-lines", false, "skip and count bad lines, rather than stop")
 	flags.Var(&f.spans, "spans-by", "what makes a span's component in a trace")

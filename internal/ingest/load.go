@@ -6,6 +6,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,9 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/suggest"
@@ -35,6 +39,8 @@ type Options struct {
 	KeepTraces func(*calltree.Window)
 	// Path takes components from each file's path, by a pattern such as test-{os}-{go}.
 	Path string
+	// Encoding names the code page of the tables that have no byte-order mark, if not UTF-8.
+	Encoding string
 
 	// Stdin is read for the path "-".
 	Stdin io.Reader
@@ -46,6 +52,7 @@ type loader struct {
 	ctx     context.Context
 	opts    Options
 	limits  reading.Limits
+	page    encoding.Encoding
 	builder *logs.Builder
 	suite   *suite.Reader
 	traces  *traces.Reader
@@ -67,11 +74,16 @@ func load(ctx context.Context, paths []string, opts Options, limits reading.Limi
 	if err != nil {
 		return nil, err
 	}
+	page, known := textio.CodePage(cmp.Or(opts.Encoding, "utf-8"))
+	if !known {
+		return nil, fmt.Errorf("--encoding %q is unknown; give a name such as windows-1252, cp850, shift_jis or gbk", opts.Encoding)
+	}
 	builder := logs.NewBuilder(opts.Options)
 	l := &loader{
 		ctx:     ctx,
 		opts:    opts,
 		limits:  limits,
+		page:    page,
 		builder: builder,
 		suite:   suite.NewReader(builder, opts.Options),
 		traces:  traces.NewReader(builder, opts.Traces, limits),
@@ -165,7 +177,8 @@ func (l *loader) read(r io.Reader, f *file) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	defer plain.Close()
-	in := textio.NewReader(plain)
+	content, marked := textio.Marked(plain)
+	in := textio.NewReader(content)
 	head, headErr := textio.Head(in) // the format's reader meets the error again
 	var report *testreport.Report
 	switch {
@@ -189,6 +202,9 @@ func (l *loader) read(r io.Reader, f *file) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		l.builder.Label(f.source.States)
+		if l.page != unicode.UTF8 && !marked {
+			return l.builder.Read(l.page.NewDecoder().Reader(in), name)
+		}
 		return l.builder.Read(in, name)
 	}
 	if errors.Is(err, junit.ErrOtherXML) && f.inFolder {

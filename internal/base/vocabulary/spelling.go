@@ -56,7 +56,7 @@ func CheckText(text string, limit int) error {
 			Quote(text), limit>>10)
 	}
 	if !utf8.ValidString(text) {
-		return fmt.Errorf("%s is not UTF-8; save the file as UTF-8", Quote(text))
+		return fmt.Errorf("%s is not UTF-8; save the file as UTF-8, or name its code page with --encoding, such as windows-1252", Quote(text))
 	}
 	return nil
 }

@@ -23,8 +23,9 @@ func (s Spellings) Add(tidied string) {
 // [Spellings.Option].
 func (s Spellings) UseComponentStates() {
 	_, isOption := s.Option()
-	counts := false
+	counts, lettered := false, true
 	for word := range s {
+		lettered = lettered && (letters[word] != "" || word == "")
 		if x, ok := ParseNumber(word); ok && x != 0 && x != 1 {
 			counts = true
 		}
@@ -33,6 +34,8 @@ func (s Spellings) UseComponentStates() {
 		isCount := counts && (word == "0" || word == "1")
 		if state := Component(word); state != "" && !isCount && !(isOption && slices.Contains(optionWords, word)) {
 			s[word] = state
+		} else if lettered {
+			s[word] = letters[word]
 		}
 	}
 }

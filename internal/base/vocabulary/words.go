@@ -28,10 +28,14 @@ var componentWords = wordTable(map[string]string{
 })
 
 var verdictWords = wordTable(map[string]string{
-	Held:       "pass passed ok success true 1 held",
-	Violated:   "fail failed failure ko false 0 violated",
+	Held:       "pass passed ok success true t 1 held",
+	Violated:   "fail failed ko failure false f 0 violated",
 	NotChecked: "skipped error",
 })
+
+// letters are true and false as PostgreSQL and R write them. In a component they have
+// that meaning only if it has no other word, since they may be two variants of many.
+var letters = map[string]string{"t": OK, "f": Skipped}
 
 func wordTable(spellings map[string]string) map[string]string {
 	table := map[string]string{}
@@ -60,7 +64,7 @@ func Verdicts() map[string]string { return maps.Clone(verdictWords) }
 func Meanings(typed string) []string {
 	word := Fold(typed)
 	var states []string
-	for _, state := range []string{Component(word), Verdict(word)} {
+	for _, state := range []string{Component(word), letters[word], Verdict(word)} {
 		if state != "" {
 			states = append(states, state)
 		}

@@ -28,6 +28,7 @@ type file struct {
 	Held          []string `yaml:"held"`
 	Path          string   `yaml:"path"`
 	Decimal       string   `yaml:"decimal"`
+	Encoding      string   `yaml:"encoding"`
 	SeparateFiles bool     `yaml:"separate_files"`
 	SkipBadLines  bool     `yaml:"skip_bad_lines"`
 	SpansBy       string   `yaml:"spans_by"`
@@ -122,6 +123,7 @@ func (f *file) flags(at yamlfile.Place, dir string) (flags []Flag) {
 	add("held", "", f.Held...)
 	add("path", "", f.Path)
 	add("decimal", "", f.Decimal)
+	add("encoding", "", f.Encoding)
 	add("separate_files", "", strconv.FormatBool(f.SeparateFiles))
 	add("skip_bad_lines", "", strconv.FormatBool(f.SkipBadLines))
 	add("spans_by", "", f.SpansBy)
