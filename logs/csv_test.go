@@ -64,7 +64,7 @@ var tableReadings = []reading{
 		want: "c a: failed skipped\nc b: skipped ok\ni r: violated -\nf w#: 2 -"},
 	{name: "offsets", log: lines("time,a", "1970-01-01 01:00:07+0100,1", "1970-01-01 01:00:08+01:00,1"), want: "c a: ok ok\nf time#: 7 8"},
 	{name: "a duration", log: lines("time,a", "0.25,1"), want: "c a: ok\nf time#: 0.25", warnings: "time-is-duration"},
-	{name: "a word among numbers", log: lines("factors.w", "1", "2", "3", "#DIV/0!"), want: "f w: 1 2 3 #DIV/0!", warnings: "mixed-factor"},
+	{name: "a word among numbers", log: lines("factors.w", "1", "2", "3", "unknown"), want: "f w: 1 2 3 unknown", warnings: "mixed-factor"},
 }
 
 func TestReadTables(t *testing.T) {

@@ -50,6 +50,8 @@ var rows = []row{
 		peers: []peerTarget{{name: agrum, speedUp: 50, slow: true}}},
 	{name: "1m", title: "1 million cases, 15 components", system: narrow, cases: 1_000_000, form: asObjects,
 		peers: []peerTarget{{name: duckDB, speedUp: 1}, {name: agrum, slow: true}}, mostMB: 150},
+	{name: "1m-parquet", title: "the same cases in Parquet", system: narrow, cases: 1_000_000, extension: ".parquet",
+		base: "1m", timeFactor: 1},
 	{name: "10m", title: "10 million cases, 15 components", system: narrow, cases: 10_000_000, form: asObjects,
 		base: "1m", timeFactor: 11, memoryFactor: 11},
 	{name: "coverage", title: "5,000 cases, 20,000 sparse components, as lists", system: coverage, cases: 5000, form: asLists,
@@ -72,6 +74,9 @@ func (r *row) draw() (*system, *rand.Rand) {
 }
 
 func (r *row) write(to io.Writer) error {
+	if r.extension == ".parquet" {
+		return r.writeParquet(to)
+	}
 	s, rng := r.draw()
 	w := bufio.NewWriterSize(to, 1<<20)
 	c := &testCase{ran: make([]bool, len(s.names))}

@@ -18,7 +18,7 @@ import (
 )
 
 // extensions are those of the files that are read from a folder.
-var extensions = []string{".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xml"}
+var extensions = []string{".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xml"}
 
 // outputExtensions are those of the files that are read from a folder if they hold the
 // output of `go test -json`.
@@ -147,6 +147,9 @@ func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*fi
 		switch {
 		case err != nil:
 			return explainOpen(f.path, err)
+		case plain == "_delta_log", strings.HasSuffix(plain, ".metadata.json") && filepath.Base(filepath.Dir(name)) == "metadata":
+			return fmt.Errorf("%s: this is a Delta Lake or Iceberg table, whose files may hold rows that were replaced; "+
+				"export it as plain Parquet", folderPath)
 		case hidden && d.IsDir():
 			return fs.SkipDir
 		case hidden:

@@ -12,7 +12,6 @@ func refuseForeign(head []byte) error {
 	for _, format := range [...][2]string{
 		{"PK\x03\x04", "a zip archive or a spreadsheet; give it as a file whose name ends in .zip, or save the sheet as CSV"},
 		{"\xd0\xcf\x11\xe0", "a spreadsheet; save the sheet as CSV"},
-		{"PAR1\x15", "Parquet; export it as CSV or JSON lines, with DuckDB for instance"},
 		{"BZh91AY", "compressed with bzip2; decompress it into a pipe and read that as -"},
 		{"\xfd7zXZ\x00", "compressed with xz; decompress it into a pipe and read that as -"},
 		{"digraph ", "a graph, not a log; pass it with --graph"},

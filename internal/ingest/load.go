@@ -24,6 +24,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ingest/coveragepy"
 	"github.com/mtcause/mtcause/internal/ingest/gzoltar"
 	"github.com/mtcause/mtcause/internal/ingest/junit"
+	"github.com/mtcause/mtcause/internal/ingest/parquet"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/internal/ingest/suite"
 	"github.com/mtcause/mtcause/internal/ingest/testreport"
@@ -184,6 +185,8 @@ func (l *loader) read(r io.Reader, f *file) error {
 	switch {
 	case len(head) == 0 && headErr == nil && in.Buffered() < in.Size():
 		l.suite.AddEmpty(f.source)
+	case parquet.Detect(head) && (!f.inFolder || len(l.opts.Invariants) > 0):
+		return l.readParquet(r, in, f, doneBefore)
 	case parserFor(head) != nil:
 		report, err = parserFor(head)(in, name, l.limits)
 	case coveragepy.Detect(head):
@@ -193,7 +196,7 @@ func (l *loader) read(r io.Reader, f *file) error {
 			return fmt.Errorf("%s: --path does not apply to traces; give their resources attributes such as components.NAME", name)
 		}
 		err = l.traces.Read(in, name)
-	case f.inFolder && len(l.opts.Invariants) == 0 && !bytes.Contains(head, []byte("invariant")):
+	case parquet.Detect(head), f.inFolder && len(l.opts.Invariants) == 0 && !bytes.Contains(head, []byte("invariant")):
 		l.tables = append(l.tables, f)
 		l.done = doneBefore
 		return nil

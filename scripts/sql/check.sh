@@ -30,7 +30,8 @@ for engine in duckdb spark; do
     ranking "$work/$engine-$view" >"$work/$engine-$view.csv"
   done
   diff "$work/raw.csv" "$work/$engine-counted.csv"
-  echo "$engine: $(($(cat "$work/$engine-counted"/*.json | wc -l))) counted rows give the same ranking as $(($(wc -l <"$log"))) lines"
+  rows=$(duckdb -csv -noheader -c "SELECT count(*) FROM '$work/$engine-counted/*.parquet'")
+  echo "$engine: $rows counted rows give the same ranking as $(($(wc -l <"$log"))) lines"
 done
 diff "$work/duckdb-sampled.csv" "$work/spark-sampled.csv"
 echo "both engines draw the same sample:"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs reduce.sql on DuckDB, or on Spark 4 in local mode, and writes a folder of
-# part files that `mtcause analyze FOLDER` reads.
+# Parquet files that `mtcause analyze FOLDER` reads.
 set -euo pipefail
 
 usage="usage: reduce.sh duckdb|spark counted|sampled LOG FOLDER"
@@ -22,7 +22,7 @@ if [[ $engine == duckdb ]]; then
                                         factors: 'JSON', components: 'JSON', after: 'JSON', invariants: 'JSON'})
     WHERE CASE WHEN $is_case THEN true ELSE error('$refusal') END;
     $recipe
-    COPY $view TO '$folder' (FORMAT json, PER_THREAD_OUTPUT);"
+    COPY $view TO '$folder' (FORMAT parquet, PER_THREAD_OUTPUT);"
 else
   SPARK_LOCAL_IP=127.0.0.1 spark-sql --silent --master 'local[*]' \
     --conf spark.ui.enabled=false --conf spark.sql.catalogImplementation=in-memory -e "
@@ -34,8 +34,5 @@ else
     FROM lines
     WHERE CASE WHEN $is_case THEN true ELSE raise_error('$refusal') END;
     $recipe
-    INSERT OVERWRITE DIRECTORY '$folder' USING json
-    SELECT input, time, count, parse_json(factors) AS factors, parse_json(components) AS components,
-           parse_json(after) AS after, parse_json(invariants) AS invariants
-    FROM $view;"
+    INSERT OVERWRITE DIRECTORY '$folder' USING parquet SELECT * FROM $view;"
 fi
