@@ -32,7 +32,7 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) 
 	if err := t.Ready(); err != nil {
 		return nil, err
 	}
-	options := engine.Options{Graph: opts.Graph, Baselines: opts.Baselines, Progress: opts.Progress, Latency: opts.Latency}
+	options := engine.Options{Graph: opts.Graph, Baselines: opts.Baselines, Progress: opts.Progress, Ledgers: opts.Ledgers}
 	for _, o := range opts.Owned {
 		options.Owned = append(options.Owned, engine.Ownership(o))
 	}

@@ -69,8 +69,8 @@ func describe(t *logs.Table, inv *engine.Invariant) Invariant {
 		out.Factors = append(out.Factors, Factor{factor.Name(), stats.Denoise(e.Effect), best})
 	}
 	slices.SortStableFunc(out.Factors, func(a, b Factor) int { return cmp.Compare(b.Effect, a.Effect) })
-	if inv.Latency != nil {
-		out.describeServices(inv.Latency)
+	if inv.Ledger != nil {
+		out.describeServices(inv.Ledger)
 	}
 	return out
 }

@@ -67,8 +67,8 @@ func (r *Result) Explain(row int) ([]Explanation, error) {
 	for i, inv := range r.analysis.invariants {
 		column := r.analysis.table.Column(inv.Stages.Verdicts.Invariant)
 		if state := column.State(row); state >= 0 && column.States()[state] == logs.Violated {
-			if inv.Latency != nil {
-				explanations = append(explanations, r.Invariants[i].explainSlow(inv.Latency, r.analysis.table.CaseID(row)))
+			if inv.Ledger != nil {
+				explanations = append(explanations, r.Invariants[i].explainTrace(inv.Ledger, r.analysis.table.CaseID(row)))
 				continue
 			}
 			at, _ := inv.FrameRow(row)

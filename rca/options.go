@@ -2,7 +2,7 @@ package rca
 
 import (
 	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/engine/latency"
+	"github.com/mtcause/mtcause/internal/engine/ledger"
 )
 
 // Options holds what the user knows beyond the log. The zero value is ready to
@@ -17,8 +17,8 @@ type Options struct {
 	// Progress, if set, is called from one goroutine at a time as invariants
 	// are finished.
 	Progress func(done, total int)
-	// Latency is for the mtcause command, which replays slow traces. Leave it nil.
-	Latency *latency.Analysis
+	// Ledgers is for the mtcause command, which reads blame off traces. Leave it nil.
+	Ledgers []*ledger.Ledger
 }
 
 // Ownership says that a component has failed in every case that violates its

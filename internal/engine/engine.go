@@ -20,7 +20,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/engine/evidence"
-	"github.com/mtcause/mtcause/internal/engine/latency"
+	"github.com/mtcause/mtcause/internal/engine/ledger"
 	"github.com/mtcause/mtcause/internal/engine/mechanism"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/internal/engine/structure"
@@ -33,7 +33,7 @@ type Options struct {
 	Baselines map[string]string
 	Owned     []Ownership
 	Progress  func(done, total int)
-	Latency   *latency.Analysis
+	Ledgers   []*ledger.Ledger
 }
 
 // Ownership says that an invariant belongs to a component; see rca.Ownership.
@@ -60,8 +60,8 @@ type Invariant struct {
 	// Stages holds what the first four stages found, and Findings what the last did.
 	Stages   evidence.Input
 	Findings *evidence.Findings
-	// Latency, if not nil, stands in for what the stages found about services.
-	Latency *latency.Analysis
+	// Ledger, if not nil, stands in for what the stages found about services.
+	Ledger *ledger.Ledger
 	// CrossChecks has an entry for each of the ranking's.
 	CrossChecks []evidence.CrossCheck
 	Warnings    warning.List
@@ -125,7 +125,7 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Analysis, error
 		return nil, ctx.Err()
 	}
 
-	a.adopt(opts.Latency)
+	a.adopt(opts.Ledgers)
 	a.Graph = causalGraph(ctx, a.Invariants)
 	if a.ByTest {
 		a.Overall = s.rank(ctx, a.Invariants)

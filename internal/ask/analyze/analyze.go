@@ -26,8 +26,8 @@ type Result struct {
 	Composite *derive.Composite `json:"composite"`
 	locations.Answer
 	// Latency holds the services of Replay, which is nil unless traces are held to a limit.
-	Latency []*latency.Service `json:"latency,omitempty"`
-	Replay  *latency.Analysis  `json:"-"`
+	Latency []*latency.Delay  `json:"latency,omitempty"`
+	Replay  *latency.Analysis `json:"-"`
 	// Suite is nil unless the log comes from a test runner.
 	Suite *Suite `json:"suite"`
 	// Table is the log that was analysed.
@@ -41,7 +41,8 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 	if err != nil {
 		return nil, err
 	}
-	if opts.Latency, err = Replay(ctx, log); err != nil {
+	var replay *latency.Analysis
+	if opts.Ledgers, replay, err = Ledgers(ctx, log); err != nil {
 		return nil, err
 	}
 	analysis, err := rca.Analyze(ctx, log.Table, opts)
@@ -49,7 +50,7 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 		return nil, err
 	}
 	res := &Result{Result: analysis, Warnings: append(warning.List{}, known...), Composite: log.Composite, Table: log.Table}
-	res.setLatency(opts.Latency)
+	res.setLatency(replay)
 	res.Suite = res.sortTests()
 	if opts.Graph != nil {
 		if w, rejected := check.Warning(ctx, opts.Graph, log.Table); rejected {

@@ -146,7 +146,7 @@ func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings 
 	if err != nil {
 		return nil, err
 	}
-	if err := res.compareSpeed(ctx, read[before].Traces, read[after].Traces); err != nil {
+	if err := res.compareTraces(ctx, read); err != nil {
 		return nil, err
 	}
 	for side, log := range p {

@@ -44,7 +44,7 @@ func Case(ctx context.Context, log *derive.Result, settings analyze.Settings, id
 		Version: 1, Case: id, Table: log.Table,
 		Explanations: []rca.Explanation{}, FirstBroken: []string{}, Warnings: warning.List{},
 	}
-	if opts.Latency, err = analyze.Replay(ctx, log); err != nil {
+	if opts.Ledgers, _, err = analyze.Ledgers(ctx, log); err != nil {
 		return nil, err
 	}
 	res.Analysis, err = rca.Analyze(ctx, log.Table, opts)

@@ -4,10 +4,13 @@ package calltree
 
 import "time"
 
-// Invariant is the name of the invariant that a trace over the limit violates.
-const Invariant = "latency"
+// The invariants of a trace: that its entry does not fail, and that it is within the limit.
+const (
+	Status  = "root_status"
+	Latency = "latency"
+)
 
-// A Window is the traces of one log whose duration is known.
+// A Window is the traces of one log that have an entry span.
 type Window struct {
 	Operations []Operation
 	Traces     []Trace
@@ -32,14 +35,47 @@ type Operation struct {
 	Client bool
 }
 
-// A Trace is a forest. Spans starts with the Roots, and goes on level by level, so the
-// children of a span are neighbours. They are sorted by their start.
-type Trace struct {
-	ID     string
-	Spans  []Span
-	Roots  int
-	Failed bool
+// Services names those that take part in an operation.
+func (o Operation) Services() []string {
+	if o.Client {
+		return []string{o.Caller, o.Owner}
+	}
+	return []string{o.Owner}
 }
+
+// A Trace is a forest. Spans starts with the Roots, of which the first are the Entries by which
+// the request came in. It goes on level by level, so the children of a span are neighbours.
+// They are sorted by their start.
+type Trace struct {
+	ID             string
+	Spans          []Span
+	Roots, Entries int
+	// Failures is in the order of the spans.
+	Failures []Failure
+	// Timed is set if its duration is known.
+	Timed bool
+}
+
+// A Failure is a span that failed.
+type Failure struct {
+	Span  int32
+	Whose Whose
+}
+
+// Whose says who is at fault in a failed span, unless the spans beneath it explain it.
+type Whose uint8
+
+const (
+	// Owners is the fault of the operation's owner.
+	Owners Whose = iota
+	// Callers is that of a call which the callee answered as it should.
+	Callers
+	// Nobodys is that of a call which its caller cancelled.
+	Nobodys
+)
+
+// Failed reports whether an entry span failed.
+func (t *Trace) Failed() bool { return len(t.Failures) > 0 && int(t.Failures[0].Span) < t.Entries }
 
 // A Span is a node of a trace, on its parent's clock.
 type Span struct {

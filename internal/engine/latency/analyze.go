@@ -9,85 +9,62 @@ import (
 
 	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/stats"
-	"github.com/mtcause/mtcause/internal/engine/evidence"
+	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/ledger"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
 // An Analysis says why some traces of a window are over its limit.
 type Analysis struct {
+	*ledger.Ledger
 	Window *calltree.Window
 	// Slow counts the traces over the limit.
 	Slow int
-	// Services holds every service, the most to blame first.
-	Services []*Service
-	// FixOrder holds the suspects in the greedy order of repair.
-	FixOrder []Step
-
-	byName map[string]*Service
-	blame  map[string][]Share // by trace id
+	// Delays has an entry for each of the ledger's services, in their order.
+	Delays []*Delay
 }
 
-// A Service is one service's part in the slow traces. Its Change is from the fast traces to
-// the slow ones.
-type Service struct {
+// A Delay is a service's change from the fast traces to the slow ones.
+type Delay struct {
 	Change
 	// FixAlone counts the slow traces that its repair would bring within the limit.
 	FixAlone int `json:"fix_alone_traces"`
 	// Assumed is set if most of the change is in operations whose normal time the fast traces
 	// do not show. The repair's worth is then the most that it can be.
 	Assumed bool `json:"normal_assumed"`
-
-	evidence.Measure `json:"-"`
-	// Involved counts the slow traces in which it has a share, and Examples has the ids of
-	// a few, those with the largest share first.
-	Involved int      `json:"-"`
-	Examples []string `json:"-"`
 	// UsualMS is its own time in each fast trace that holds it.
 	UsualMS float64 `json:"-"`
 }
 
-// A Step is a repair, with the slow traces that are left after it and those before it.
-type Step struct {
-	Component string
-	Left      int
+// Delay returns that of a service, or nil.
+func (a *Analysis) Delay(service string) *Delay {
+	if i := slices.IndexFunc(a.Delays, func(d *Delay) bool { return d.Component == service }); i >= 0 {
+		return a.Delays[i]
+	}
+	return nil
 }
-
-// A Share is a service's part in one slow trace.
-type Share struct {
-	Component string
-	Share     float64
-}
-
-// Service returns the service of some name, or nil.
-func (a *Analysis) Service(name string) *Service { return a.byName[name] }
-
-// Blame returns the shares of the services in a slow trace, the largest first. They add
-// up to 1, unless there are none.
-func (a *Analysis) Blame(traceID string) []Share { return a.blame[traceID] }
 
 // Analyze sets the slow traces of a window against those that are fast and did not fail.
 // Only the services that mayBlame accepts are repaired and listed.
 func Analyze(ctx context.Context, w *calltree.Window, mayBlame func(service string) bool) (*Analysis, error) {
-	fast := newSample(w, func(t *calltree.Trace) bool { return t.Duration() <= w.Limit && !t.Failed })
+	fast := newSample(w, func(t *calltree.Trace) bool { return t.Duration() <= w.Limit && !t.Failed() })
 	slow := newSample(w, func(t *calltree.Trace) bool { return t.Duration() > w.Limit })
 	c := setAgainst(fast, slow, normsAmong(fast, slow))
-
 	blamable := make([]bool, len(c.services))
 	for i, e := range c.services {
 		blamable[i] = mayBlame(e.name)
 	}
 	g := c.play(ctx, w.Limit, func(service int) bool { return blamable[service] })
 
-	a := &Analysis{Window: w, Slow: len(slow.traces), byName: map[string]*Service{}, blame: map[string][]Share{}}
-	services := c.assess(g, w.Limit)
-	a.noteShares(g, services)
-	a.FixOrder = c.fixOrder(ctx, services, w.Limit)
-	a.Services = slices.DeleteFunc(services, func(s *Service) bool { return !mayBlame(s.Component) })
+	services, delays := c.assess(g, w.Limit)
+	c.countSlowCases(w, services)
+	services = slices.DeleteFunc(services, func(s *ledger.Service) bool { return !mayBlame(s.Name) })
+	a := &Analysis{Ledger: ledger.New(calltree.Latency, "slow", services, g.shares), Window: w, Slow: len(slow.traces)}
 	for _, s := range a.Services {
-		a.byName[s.Component] = s
+		a.Delays = append(a.Delays, delays[s.Name])
 	}
-	slices.SortStableFunc(a.Services, func(s, t *Service) int {
-		return cmp.Or(cmp.Compare(t.Violations, s.Violations), cmp.Compare(t.Lead, s.Lead))
+	a.OrderFixes(a.Slow, func(mended map[string]bool, candidates []string) map[string]float64 {
+		return c.rescued(ctx, w.Limit, mended, candidates)
 	})
 	return a, ctx.Err()
 }
@@ -110,7 +87,7 @@ func normsAmong(fast, slow *sample) func(calltree.Operation) *norm {
 }
 
 // assess gathers the evidence about each service.
-func (c *contrast) assess(g *game, limit time.Duration) []*Service {
+func (c *contrast) assess(g *game, limit time.Duration) (services []*ledger.Service, delays map[string]*Delay) {
 	// The excess over assumed norms, and over those of no time at all.
 	assumed := make([]float64, len(c.services))
 	whole := make([]float64, len(c.services))
@@ -125,30 +102,61 @@ func (c *contrast) assess(g *game, limit time.Duration) []*Service {
 	usual := c.normal.meanOwn()
 	slow := float64(max(len(g.traces), 1))
 	tests := c.tests()
+	// A constant delay that is hidden in a service's usual time matters if, without that time,
+	// more than a trifle of the slow traces would be within the limit.
+	hidden := repair.Trifle * float64(limit)
+	if overshoots := g.overshoots(limit); len(overshoots) > 0 {
+		hidden = max(hidden, float64(overshoots[int(repair.Trifle*slow)]))
+	}
 
-	var services []*Service
+	delays = map[string]*Delay{}
 	for i, change := range c.changes() {
 		e := c.services[i]
 		won := g.scores[i]
 		excess := max(e.change*float64(e.traces), 0)
-		s := &Service{Change: change, FixAlone: won.alone, Assumed: assumed[i] > excess/2, UsualMS: milliseconds(usual[e.name])}
-		s.Measure = evidence.Measure{
-			P: e.p(0) * tests,
-			// As in Yates's correction, half a trace does not count.
-			Least:      stats.Wilson(max(won.share-0.5, 0), slow)[0],
-			Most:       stats.Wilson(max(won.share, float64(won.alone)), slow)[1],
-			Violations: stats.Denoise(won.share),
-			Lead:       math.Log1p(milliseconds(excess / slow)),
-			Unrepaired: usual[e.name] >= repair.Trifle*float64(limit),
-		}
+		delays[e.name] = &Delay{Change: change, FixAlone: won.alone, Assumed: assumed[i] > excess/2, UsualMS: milliseconds(usual[e.name])}
+
+		s := &ledger.Service{Name: e.name, Measure: ledger.Measure(won.share, float64(won.alone), len(g.traces)), FixAlone: float64(won.alone)}
+		s.P = e.p(0) * tests
+		s.Lead = math.Log1p(milliseconds(excess / slow))
+		s.Unrepaired = e.traces > 0 && usual[e.name] >= hidden
 		if whole[i] > excess/2 {
 			// Against no time at all, any large part of a trace would pass for its cause. So it
 			// must be shown that, in more than a trifle of them, no repair of the others is enough.
 			s.Least = min(s.Least, stats.Wilson(float64(won.needed), slow)[0]-repair.Trifle)
 		}
+		if won.share > 0 && change.Operation != nil {
+			s.Reason = wording.Milliseconds(change.ChangeMS) + ", most in " + change.Place()
+		}
 		services = append(services, s)
 	}
-	return services
+	return services, delays
+}
+
+// overshoots returns by how much each slow trace is over the limit, sorted.
+func (g *game) overshoots(limit time.Duration) (all []time.Duration) {
+	for _, t := range g.traces {
+		all = append(all, t.Duration()-limit)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// countSlowCases counts the traces, fast or slow, in which a service has half of its change or more.
+func (c *contrast) countSlowCases(w *calltree.Window, services []*ledger.Service) {
+	totals := map[int]float64{}
+	for i := range w.Traces {
+		t := &w.Traces[i]
+		eachService(t, totals, c.excess, func(service int, excess float64) {
+			if !t.Timed || excess < c.services[service].change/2 {
+				return
+			}
+			services[service].Cases++
+			if t.Duration() > w.Limit {
+				services[service].Violated++
+			}
+		})
+	}
 }
 
 // meanOwn gives each service's own time, for each trace that holds it.
@@ -168,66 +176,38 @@ func (s *sample) meanOwn() map[string]float64 {
 	return mean
 }
 
-// noteShares keeps the shares in each trace, and gives each service its examples.
-func (a *Analysis) noteShares(g *game, services []*Service) {
-	type example struct {
-		id    string
-		share float64
-	}
-	examples := make([][]example, len(services))
-	for i, t := range g.traces {
-		var shares []Share
-		for _, p := range g.parts[i] {
-			shares = append(shares, Share{services[p.service].Component, p.share})
-			examples[p.service] = append(examples[p.service], example{t.ID, p.share})
-		}
-		slices.SortStableFunc(shares, func(x, y Share) int { return cmp.Compare(y.Share, x.Share) })
-		a.blame[t.ID] = shares
-	}
-	const mostExamples = 3
-	for service, all := range examples {
-		slices.SortFunc(all, func(x, y example) int { return cmp.Or(cmp.Compare(y.share, x.share), cmp.Compare(x.id, y.id)) })
-		services[service].Involved = len(all)
-		for _, e := range all[:min(len(all), mostExamples)] {
-			services[service].Examples = append(services[service].Examples, e.id)
-		}
-	}
-}
-
-// fixOrder repairs the suspects one by one, each time the one that leaves the fewest slow
-// traces, and of equals the one with the most blame.
-func (c *contrast) fixOrder(ctx context.Context, services []*Service, limit time.Duration) (steps []Step) {
-	suspect := func(service int) bool { return services[service].Status() == evidence.Suspect }
-	var waiting []int
-	for service := range services {
-		if suspect(service) {
-			waiting = append(waiting, service)
-		}
-	}
-	mended := make([]bool, len(services))
-	left := slices.Clone(c.target.traces)
+// rescued counts, for each candidate, the slow traces that would be within the limit if it
+// were repaired along with those that are mended.
+func (c *contrast) rescued(ctx context.Context, limit time.Duration, mended map[string]bool, candidates []string) map[string]float64 {
+	counts := map[string]float64{}
 	r := &replay{contrast: c}
-	for len(waiting) > 0 && ctx.Err() == nil {
-		rescued := make([]map[*calltree.Trace]bool, len(services))
-		for _, service := range waiting {
-			rescued[service] = map[*calltree.Trace]bool{}
+	name := func(player int) string { return c.services[r.players[player]].name }
+	repairable := make([]bool, len(c.services))
+	for i, e := range c.services {
+		repairable[i] = mended[e.name] || slices.Contains(candidates, e.name)
+	}
+	already := 0.0
+	for _, t := range c.target.traces {
+		if ctx.Err() != nil {
+			break
 		}
-		for _, t := range left {
-			r.load(t, suspect)
-			for _, next := range r.players {
-				repaired := func(p int) bool { return mended[r.players[p]] || r.players[p] == next }
-				if !mended[next] && r.duration(repaired) <= limit {
-					rescued[next][t] = true
-				}
+		r.load(t, func(service int) bool { return repairable[service] })
+		done := make([]bool, len(r.players))
+		for player := range done {
+			done[player] = mended[name(player)]
+		}
+		if r.duration(func(p int) bool { return done[p] }) <= limit {
+			already++
+			continue
+		}
+		for next := range r.players {
+			if !done[next] && r.duration(func(p int) bool { return done[p] || p == next }) <= limit {
+				counts[name(next)]++
 			}
 		}
-		best := slices.MaxFunc(waiting, func(a, b int) int {
-			return cmp.Or(len(rescued[a])-len(rescued[b]), cmp.Compare(services[a].Violations, services[b].Violations))
-		})
-		mended[best] = true
-		waiting = slices.DeleteFunc(waiting, func(service int) bool { return service == best })
-		left = slices.DeleteFunc(left, func(t *calltree.Trace) bool { return rescued[best][t] })
-		steps = append(steps, Step{services[best].Component, len(left)})
 	}
-	return steps
+	for _, next := range candidates {
+		counts[next] += already
+	}
+	return counts
 }

@@ -31,7 +31,7 @@ type sample struct {
 func newSample(w *calltree.Window, keep func(*calltree.Trace) bool) *sample {
 	s := &sample{operations: w.Operations, own: make([][]time.Duration, len(w.Operations))}
 	for i := range w.Traces {
-		if t := &w.Traces[i]; keep(t) {
+		if t := &w.Traces[i]; t.Timed && keep(t) {
 			s.traces = append(s.traces, t)
 			for _, span := range t.Spans {
 				s.own[span.Operation] = append(s.own[span.Operation], span.Own)
@@ -301,7 +301,7 @@ func (c Change) Place() string {
 	case c.InItsCalls:
 		return "its calls, such as " + *c.Operation
 	case c.CalledBy != nil:
-		return *c.Operation + " from " + *c.CalledBy
+		return *c.CalledBy + "'s call " + *c.Operation
 	}
 	return cmp.Or(*c.Operation, "spans with no name")
 }

@@ -6,20 +6,16 @@ import (
 
 	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/stats"
+	"github.com/mtcause/mtcause/internal/engine/ledger"
 )
 
 // A game holds what repairs would do for the traces over a limit.
 type game struct {
 	traces []*calltree.Trace
-	// parts has the services with a share in each of those traces.
-	parts [][]part
+	// shares holds those in each trace, by its id.
+	shares map[string][]ledger.Share
 	// scores has an entry for each service.
 	scores []score
-}
-
-type part struct {
-	service int
-	share   float64
 }
 
 // A score counts slow traces for one service.
@@ -34,16 +30,15 @@ type score struct {
 // play replays each slow trace of the target with the repairs that mayRepair accepts.
 // If ctx ends, the result is of no use.
 func (c *contrast) play(ctx context.Context, limit time.Duration, mayRepair func(service int) bool) *game {
-	g := &game{scores: make([]score, len(c.services))}
+	g := &game{shares: map[string][]ledger.Share{}, scores: make([]score, len(c.services))}
 	for _, t := range c.target.traces {
 		if t.Duration() > limit {
 			g.traces = append(g.traces, t)
 		}
 	}
-	g.parts = make([][]part, len(g.traces))
 	orders := ordersFor(len(g.traces))
 	r := &replay{contrast: c}
-	for i, t := range g.traces {
+	for _, t := range g.traces {
 		if ctx.Err() != nil {
 			break
 		}
@@ -53,7 +48,7 @@ func (c *contrast) play(ctx context.Context, limit time.Duration, mayRepair func
 			won := &g.scores[service]
 			if share = stats.Denoise(share); share > 0 {
 				won.share += share
-				g.parts[i] = append(g.parts[i], part{service, share})
+				g.shares[t.ID] = append(g.shares[t.ID], ledger.Share{Service: c.services[service].name, Share: share})
 			}
 			if r.duration(only(player)) <= limit {
 				won.alone++

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/mtcause/mtcause/internal/base/calltree"
 )
 
 // A Directory tells which service answers a call, from the calls that were answered.
@@ -89,6 +91,8 @@ func (t *tree) assignOwners(directory Directory, bySpan bool) {
 		}
 		if bySpan {
 			n.owner = cmp.Or(n.name, n.service)
+		} else if n.failed {
+			n.whose = t.whose(n)
 		}
 	}
 }
@@ -129,17 +133,27 @@ func (t *tree) calleeOf(n *node, directory Directory) string {
 	return cmp.Or(directory.lookUp(n.site), n.peer.name)
 }
 
-// ownerFailed reports whether a failed span shows a failure of its owner.
-//
-// A failed call is the callee's failure, unless it was refused or the callee says that it
-// succeeded in time. The caller has failed only if a span of its own work says so.
-func (t *tree) ownerFailed(n *node) bool {
-	if n.owner == n.service {
-		return true
-	}
-	return !n.refused && !slices.ContainsFunc(n.children, func(i int32) bool {
+// whose says who is at fault in a failed span. A failed call is the callee's fault, unless
+// its code says otherwise, or the callee says that it succeeded in time.
+func (t *tree) whose(n *node) calltree.Whose {
+	answered := func(i int32) bool {
 		child := &t.nodes[i]
-		answered := child.service != n.service && !child.failed && child.duration <= n.duration
-		return answered || child.failed && child.refused
-	})
+		return child.service != n.service && !child.failed && child.duration <= n.duration
+	}
+	// A library's call has the code of the one that it makes over HTTP.
+	refusal := n.refusal
+	for _, i := range n.children {
+		if child := &t.nodes[i]; child.failed && child.service == n.service {
+			refusal = cmp.Or(refusal, child.refusal)
+		}
+	}
+	switch {
+	case n.owner == n.service || refusal == overloaded:
+		return calltree.Owners
+	case refusal == cancelled:
+		return calltree.Nobodys
+	case refusal == badRequest || slices.ContainsFunc(n.children, answered):
+		return calltree.Callers
+	}
+	return calltree.Owners
 }

@@ -15,9 +15,6 @@ import (
 	"github.com/mtcause/mtcause/logs"
 )
 
-// rootStatus is the invariant of traces that log none of their own.
-const rootStatus = "root_status"
-
 // AddCases adds a case for each trace that was read, and the arrows of their calls. It
 // returns their call trees, or nil if there is no trace. Call it once, after the last Read.
 func (r *Reader) AddCases(ctx context.Context) (*calltree.Window, error) {
@@ -113,7 +110,7 @@ func (w *caseWriter) states(t *tree) map[string]string {
 		states[n.owner] = logs.OK
 	}
 	for i := range t.nodes {
-		if n := &t.nodes[i]; n.failed && (w.bySpan || t.ownerFailed(n)) {
+		if n := &t.nodes[i]; n.failed && n.whose == calltree.Owners {
 			states[n.owner] = logs.Failed
 		}
 	}
@@ -122,31 +119,28 @@ func (w *caseWriter) states(t *tree) map[string]string {
 
 // verdicts judges a trace by its entry spans: by the status, unless the traces log
 // invariants of their own, and by the duration, if there is a limit. It adds the trace to
-// the window if that duration is known.
+// the window if it has an entry.
 func (w *caseWriter) verdicts(id string, t *tree) map[string]logs.Verdict {
 	status := logs.Verdict(logs.NotChecked)
 	speed := status
 	if len(t.entries) > 0 {
+		added := w.addTrace(id, t)
 		status = "ok"
-	}
-	if t.entryFailed() {
-		status = "failed"
-	}
-	if t.timed() {
-		speed = logs.Check(w.addTrace(id, t).Duration() <= w.window.Limit)
+		if added.Failed() {
+			status = "failed"
+		}
+		if added.Timed {
+			speed = logs.Check(added.Duration() <= w.window.Limit)
+		}
 	}
 	verdicts := map[string]logs.Verdict{}
 	if !w.hasVerdicts {
-		verdicts[rootStatus] = status
+		verdicts[calltree.Status] = status
 	}
 	if w.window.Limit > 0 {
-		verdicts[calltree.Invariant] = speed
+		verdicts[calltree.Latency] = speed
 	}
 	return verdicts
-}
-
-func (t *tree) entryFailed() bool {
-	return slices.ContainsFunc(t.entries, func(i int32) bool { return t.nodes[i].failed })
 }
 
 func (t *tree) timed() bool {

@@ -156,14 +156,31 @@ func (s *span) failed() bool {
 		len(http) == 3 && http[0] == '5' || slices.Contains(grpcServerErrors, s.values[grpcStatus])
 }
 
-// refused reports whether a failed call says nothing against its callee: the caller
-// cancelled it, as when a parallel call has failed, or asked for something wrong.
-func (s *span) refused() bool {
-	const timeout, overload = "408", "429"
+// A refusal is what the code of a failed call says of its cause.
+type refusal uint8
+
+const (
+	unexplained refusal = iota
+	// cancelled is by the caller, as when a parallel call has failed.
+	cancelled
+	// badRequest is an answer that the caller asked for something wrong.
+	badRequest
+	// overloaded is an answer that the callee cannot keep up. Its own span shows no error.
+	overloaded
+)
+
+func (s *span) refusal() refusal {
 	http := s.values[httpStatus]
 	grpc := s.values[grpcStatus]
-	return len(http) == 3 && http[0] == '4' && http != timeout && http != overload ||
-		grpc == "1" || grpc == "CANCELLED" || strings.Contains(s.values[errorType], "Cancel")
+	switch {
+	case grpc == "1" || grpc == "CANCELLED" || strings.Contains(s.values[errorType], "Cancel"):
+		return cancelled
+	case http == "408" || http == "429" || grpc == "8" || grpc == "RESOURCE_EXHAUSTED":
+		return overloaded
+	case len(http) == 3 && http[0] == '4':
+		return badRequest
+	}
+	return unexplained
 }
 
 // A peer is what a span's attributes say of the other end of its call.

@@ -45,8 +45,9 @@ type storedSpan struct {
 	duration     time.Duration
 	trace, site  int32
 	// parent is an index into the trace's spans, or none. link sets it.
-	parent                          int32
-	timed, failed, refused, follows bool
+	parent                 int32
+	timed, failed, follows bool
+	refusal                refusal
 }
 
 const none = -1
@@ -81,7 +82,7 @@ func (set *spanSet) add(s *span, from *resource, file string, line int) {
 	}
 	stored := storedSpan{
 		id: s.id, parentID: s.parent, start: s.start, trace: t, site: intern(&set.sites, set.siteIndex, at),
-		failed: s.failed(), refused: s.refused(), follows: s.follows || at.kind == consumer,
+		failed: s.failed(), refusal: s.refusal(), follows: s.follows || at.kind == consumer,
 	}
 	// A span that seems to last for years has lost its start.
 	const year = 365 * 24 * time.Hour

@@ -3,6 +3,8 @@ package traces
 import (
 	"cmp"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/calltree"
 )
 
 // A tree is one trace while it is put in shape. Its memory is reused for the next.
@@ -30,6 +32,7 @@ type node struct {
 	// callees.go fills these in. owner is the component whose work the span is.
 	client        bool
 	owner, caller string
+	whose         calltree.Whose
 	// timing.go fills this in.
 	wait interval
 }

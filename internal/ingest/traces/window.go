@@ -52,9 +52,12 @@ func (b *windowBuilder) addCalls(t *tree) {
 	}
 }
 
-// addTrace adds a tree that has a timed entry. Its order ends up as that of the trace's spans.
+// addTrace adds a tree that has an entry. Its order ends up as that of the trace's spans.
 func (b *windowBuilder) addTrace(id string, t *tree) *calltree.Trace {
-	out := calltree.Trace{ID: id, Spans: make([]calltree.Span, len(t.nodes)), Roots: len(t.entries) + len(t.strays)}
+	out := calltree.Trace{
+		ID: id, Spans: make([]calltree.Span, len(t.nodes)),
+		Entries: len(t.entries), Roots: len(t.entries) + len(t.strays), Timed: t.timed(),
+	}
 	for _, i := range t.entries {
 		t.nodes[i].wait.length = t.nodes[i].duration
 	}
@@ -73,8 +76,10 @@ func (b *windowBuilder) addTrace(id string, t *tree) *calltree.Trace {
 			Operation: intern(&b.window.Operations, b.operationIndex, operation), FirstChild: int32(len(t.order)),
 		}
 		t.order = append(t.order, n.children...)
+		if n.failed {
+			out.Failures = append(out.Failures, calltree.Failure{Span: int32(k), Whose: n.whose})
+		}
 	}
-	out.Failed = t.entryFailed()
 	b.window.Traces = append(b.window.Traces, out)
 	return &b.window.Traces[len(b.window.Traces)-1]
 }

@@ -15,15 +15,15 @@ import (
 
 // replayed reports whether an invariant's services are judged by replaying slow traces.
 func replayed(res *analyze.Result, inv *rca.Invariant) bool {
-	return res.Replay != nil && inv.Name == calltree.Invariant
+	return res.Replay != nil && inv.Name == calltree.Latency
 }
 
 // addReplay says by how much a service is slow, where, and what its repair is worth.
 func (a *answer) addReplay(res *analyze.Result, inv *rca.Invariant, name string) {
-	if !replayed(res, inv) || res.Replay.Service(name) == nil {
+	if !replayed(res, inv) || res.Replay.Delay(name) == nil {
 		return
 	}
-	s := res.Replay.Service(name)
+	s := res.Replay.Delay(name)
 	how := name + " is " + wording.Milliseconds(s.ChangeMS) + " slower in the slow requests"
 	if s.Assumed {
 		how = name + " takes " + wording.Milliseconds(s.ChangeMS) + " of the slow requests"
@@ -67,7 +67,7 @@ func pictureOf(res *analyze.Result, title string) *picture.Picture {
 	}
 	var services []picture.Node
 	for _, o := range res.Ranking {
-		s := res.Replay.Service(o.Component)
+		s := res.Replay.Delay(o.Component)
 		if s == nil && len(where[o.Component]) > 0 {
 			return picture.New(res, title, false)
 		} else if s == nil {
@@ -77,12 +77,12 @@ func pictureOf(res *analyze.Result, title string) *picture.Picture {
 		n.Share = value(o.Violations) / float64(res.Violations())
 		var details []string
 		for _, invariant := range where[o.Component] {
-			if invariant == calltree.Invariant {
+			if invariant == calltree.Latency {
 				invariant = signed(s.ChangeMS)
 			}
 			details = append(details, invariant)
 		}
-		if !n.Suspect && s == res.Replay.Services[0] && s.Violations > 0 {
+		if !n.Suspect && s == res.Replay.Delays[0] && res.Replay.Services[0].Violations > 0 {
 			details = []string{signed(s.ChangeMS), "only a lead"}
 		}
 		n.Detail = wording.List(details, "·", 2)

@@ -106,7 +106,7 @@ func changedServices(res *compare.Result) (services []picture.Node) {
 	worse := map[string][]string{}
 	for _, inv := range res.Invariants {
 		for _, part := range inv.Components {
-			if part.Component != nil && part.Change > 0 && inv.Name != calltree.Invariant {
+			if part.Component != nil && part.Change > 0 && inv.Name != calltree.Latency {
 				worse[*part.Component] = append(worse[*part.Component], inv.Name+" "+wording.Points(part.Change)+" points")
 			}
 		}
