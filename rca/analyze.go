@@ -14,6 +14,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/engine"
+	"github.com/mtcause/mtcause/internal/engine/ledger"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -24,6 +25,8 @@ type analysis struct {
 	invariants []*engine.Invariant
 	// warnings holds the Result's, with their subjects.
 	warnings warning.List
+	// ledgers holds those of traces. If they suffice, invariants is empty.
+	ledgers []*ledger.Ledger
 }
 
 // Analyze ranks a log's components by their influence on its violations. The
@@ -31,6 +34,9 @@ type analysis struct {
 func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) {
 	if err := t.Ready(); err != nil {
 		return nil, err
+	}
+	if ledgersSuffice(t, opts) {
+		return fromLedgers(t, opts.Ledgers), nil
 	}
 	options := engine.Options{Graph: opts.Graph, Baselines: opts.Baselines, Progress: opts.Progress, Ledgers: opts.Ledgers}
 	for _, o := range opts.Owned {
@@ -41,7 +47,7 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) 
 		return nil, err
 	}
 
-	a := &analysis{table: t, invariants: found.Invariants, warnings: warningsOf(t, found)}
+	a := &analysis{table: t, ledgers: opts.Ledgers, invariants: found.Invariants, warnings: warningsOf(t, found)}
 	r := &Result{
 		Version: 1, Cases: t.Cases(), Verdicts: t.Verdicts(), Graph: found.Graph, analysis: a,
 		Ranking:    make([]Overall, len(found.Overall)),

@@ -64,13 +64,14 @@ func (r *Result) Explain(row int) ([]Explanation, error) {
 		return nil, fmt.Errorf("rca: the analysed table has no row %d", row)
 	}
 	explanations := []Explanation{}
-	for i, inv := range r.analysis.invariants {
-		column := r.analysis.table.Column(inv.Stages.Verdicts.Invariant)
+	for i := range r.Invariants {
+		column := r.analysis.table.Column(r.Invariants[i].Name)
 		if state := column.State(row); state >= 0 && column.States()[state] == logs.Violated {
-			if inv.Ledger != nil {
-				explanations = append(explanations, r.Invariants[i].explainTrace(inv.Ledger, r.analysis.table.CaseID(row)))
+			if book := r.analysis.ledger(column.Name()); book != nil {
+				explanations = append(explanations, r.Invariants[i].explainTrace(book, r.analysis.table.CaseID(row)))
 				continue
 			}
+			inv := r.analysis.invariants[i]
 			at, _ := inv.FrameRow(row)
 			explanations = append(explanations, explain(inv, r.Invariants[i].Conditions, at))
 		}

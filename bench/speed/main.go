@@ -13,6 +13,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -72,6 +73,9 @@ func rowNames() []string {
 	for _, r := range rows {
 		names = append(names, r.name)
 	}
+	for _, r := range traceRows {
+		names = append(names, r.name)
+	}
 	return append(names, shapleyRow)
 }
 
@@ -114,6 +118,14 @@ func (b *bench) run(chosen []string) error {
 			}
 		}
 	}
+	for i, r := range traceRows {
+		needed := slices.ContainsFunc(traceRows, func(other traceRow) bool { return other.base == r.name && slices.Contains(chosen, other.name) })
+		if needed || slices.Contains(chosen, r.name) {
+			if err := b.runTraces(&traceRows[i]); err != nil {
+				return fmt.Errorf("%s: %w", r.name, err)
+			}
+		}
+	}
 	if slices.Contains(chosen, shapleyRow) {
 		if err := b.runShapley(); err != nil {
 			return err
@@ -128,12 +140,16 @@ func (b *bench) logOf(r *row) (string, int64, error) {
 	if r.matrix != nil {
 		return b.reportsOf(r)
 	}
-	path := filepath.Join(b.dir, r.name+cmp.Or(r.extension, ".jsonl"))
+	return b.fileOf(r.name+cmp.Or(r.extension, ".jsonl"), r.write)
+}
+
+func (b *bench) fileOf(name string, write func(io.Writer) error) (string, int64, error) {
+	path := filepath.Join(b.dir, name)
 	if _, err := os.Stat(path); err != nil {
 		if err := os.MkdirAll(b.dir, 0o777); err != nil {
 			return "", 0, err
 		}
-		if err := atomicfile.Write(path, r.write); err != nil {
+		if err := atomicfile.Write(path, write); err != nil {
 			return "", 0, err
 		}
 	}

@@ -83,14 +83,17 @@ func (b *bench) contenders(r *row, log string) []*contender {
 	return all
 }
 
-// runRow lets the contenders take turns, so that a passing load slows them alike.
 func (b *bench) runRow(r *row) error {
 	log, size, err := b.logOf(r)
 	if err != nil {
 		return err
 	}
+	return b.measure(r, size, b.contenders(r, log), func(output []byte) error { return checkAnswer(r, output) })
+}
+
+// measure lets the contenders take turns, so that a passing load slows them alike.
+func (b *bench) measure(r *row, size int64, all []*contender, check func(output []byte) error) error {
 	fmt.Printf("\n%s: %s (%.1f MB)\n", r.name, r.title, float64(size)/1e6)
-	all := b.contenders(r, log)
 	for run := range b.runs {
 		for _, c := range all {
 			if run > 0 && c.slow {
@@ -101,7 +104,7 @@ func (b *bench) runRow(r *row) error {
 			}
 		}
 	}
-	if err := checkAnswer(r, all[0].output); err != nil {
+	if err := check(all[0].output); err != nil {
 		return err
 	}
 	for _, c := range all {

@@ -226,7 +226,7 @@ func parts(invariants []*Invariant) []evidence.Part {
 	var parts []evidence.Part
 	for i, rebased := range repair.Rebase(models) {
 		inv := invariants[i]
-		parts = append(parts, evidence.Part{Input: inv.Stages, Findings: inv.Findings, Rebased: rebased, Measures: inv.measures()})
+		parts = append(parts, evidence.Part{Input: inv.Stages, Findings: inv.Findings, Rebased: rebased, Measures: inv.Ledger.Measures()})
 	}
 	return parts
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/warning"
-	"github.com/mtcause/mtcause/internal/engine/evidence"
 	"github.com/mtcause/mtcause/internal/engine/ledger"
 )
 
@@ -18,18 +17,6 @@ func (a *Analysis) adopt(ledgers []*ledger.Ledger) {
 			}
 		}
 	}
-}
-
-// measures returns the evidence about each service, or nil if there is no ledger.
-func (inv *Invariant) measures() map[string]evidence.Measure {
-	if inv.Ledger == nil {
-		return nil
-	}
-	measures := map[string]evidence.Measure{}
-	for _, s := range inv.Ledger.Services {
-		measures[s.Name] = s.Measure
-	}
-	return measures
 }
 
 // Superseded reports whether a warning is about what a ledger stands in for: a service, or the

@@ -47,12 +47,6 @@ func TracesDecide(log *derive.Result, invariant string) bool {
 	if log.Traces == nil || column == nil || column.Role() != logs.Invariant {
 		return false
 	}
-	logged := map[string]int64{}
-	for row := range log.Table.Rows() {
-		if state := column.State(row); state != logs.NotLogged {
-			logged[column.States()[state]] += log.Table.Count(row)
-		}
-	}
 	traced := map[string]int64{}
 	for i := range log.Traces.Traces {
 		switch t := &log.Traces.Traces[i]; {
@@ -62,7 +56,19 @@ func TracesDecide(log *derive.Result, invariant string) bool {
 			traced[string(logs.Check(t.Duration() <= log.Traces.Limit))]++
 		}
 	}
-	return len(traced) > 0 && maps.Equal(logged, traced)
+	return len(traced) > 0 && maps.Equal(CountVerdicts(log.Table, invariant), traced)
+}
+
+// CountVerdicts counts the cases that hold an invariant, and those that violate it.
+func CountVerdicts(t *logs.Table, invariant string) map[string]int64 {
+	column := t.Column(invariant)
+	counts := map[string]int64{}
+	for row := range t.Rows() {
+		if state := column.State(row); state != logs.NotLogged {
+			counts[column.States()[state]] += t.Count(row)
+		}
+	}
+	return counts
 }
 
 // setLatency keeps a replay, which may be nil, and warns of what it had to take for normal.
@@ -72,7 +78,7 @@ func (r *Result) setLatency(replay *latency.Analysis) {
 	}
 	r.Replay = replay
 	r.Latency = replay.Delays
-	if replay.Slow == 0 {
+	if replay.Violations == 0 {
 		return
 	}
 	warn := func(code string, subjects []string, message string) {

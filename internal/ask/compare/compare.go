@@ -127,6 +127,7 @@ type pair [2]Log
 // them. Their names begin the errors and warnings that concern only one.
 func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings analyze.Settings) (*Result, error) {
 	var p pair
+	plain := isPlain(read[before]) && isPlain(read[after])
 	for side, log := range read {
 		opts, err := settings.Options(log, read[1-side].Table)
 		if err != nil {
@@ -136,7 +137,7 @@ func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings 
 		if err != nil {
 			return nil, err
 		}
-		analysis, err := rca.Analyze(ctx, table, opts)
+		analysis, err := analyzeUnlessPlain(ctx, table, opts, plain)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", names[side], err)
 		}

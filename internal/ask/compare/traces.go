@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/stats"
@@ -30,6 +31,28 @@ type Speed struct {
 	// Slow counts the later traces over Limit, if that is not 0.
 	Limit time.Duration
 	Slow  int
+}
+
+// isPlain reports whether a log is traces alone, with no inputs and no verdicts of their own.
+func isPlain(log *derive.Result) bool {
+	return log.Traces != nil && !hasInputs(log) && !slices.ContainsFunc(log.Table.Names(logs.Invariant), func(name string) bool {
+		return name != calltree.Status && name != calltree.Latency || !analyze.TracesDecide(log, name)
+	})
+}
+
+// analyzeUnlessPlain only counts the verdicts of plain traces, since they show each service's
+// behaviour themselves.
+func analyzeUnlessPlain(ctx context.Context, t *logs.Table, opts rca.Options, plain bool) (*rca.Result, error) {
+	if !plain {
+		return rca.Analyze(ctx, t, opts)
+	}
+	res := &rca.Result{Cases: t.Cases(), Graph: dag.New()}
+	for _, name := range t.Names(logs.Invariant) {
+		verdicts := analyze.CountVerdicts(t, name)
+		violations := verdicts[logs.Violated]
+		res.Invariants = append(res.Invariants, rca.Invariant{Name: name, Checked: verdicts[logs.Held] + violations, Violations: violations})
+	}
+	return res, t.Ready()
 }
 
 // compareTraces lets the traces, if both logs have some, say which services changed.

@@ -3,6 +3,7 @@ package evidence
 import (
 	"maps"
 
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/internal/engine/repair"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -31,6 +32,18 @@ func (m Measure) grounds() grounds {
 
 // Status is decided as for any other component.
 func (m Measure) Status() Status { return m.grounds().status() }
+
+// MeasuredPart is the part of an invariant for which every component has a measure.
+func MeasuredPart(checked, violations int, measures map[string]Measure) Part {
+	verdicts := &cases.Verdicts{}
+	verdicts.Checked = float64(checked)
+	verdicts.Violations = float64(violations)
+	part := Part{Input: Input{Verdicts: verdicts}, Findings: &Findings{}, Measures: measures}
+	for name := range measures {
+		part.Findings.Ranking = append(part.Findings.Ranking, Component{Member: cases.Member{Name: name}})
+	}
+	return part
+}
 
 // addMeasure counts a measure in place of one invariant's finding. Its weight is that
 // invariant's part of all violations.

@@ -59,9 +59,10 @@ func Analyze(w *calltree.Window, mayBlame func(service string) bool) *ledger.Led
 			services = append(services, a.describe(name, violations, len(accounts)))
 		}
 	}
-	book := ledger.New(calltree.Status, logs.Failed, services, shares)
+	book := &ledger.Ledger{Invariant: calltree.Status, State: logs.Failed, Checked: len(w.Traces), Violations: violations}
+	book.Enter(services, shares)
 	ids := slices.Sorted(maps.Keys(shares))
-	book.OrderFixes(violations, func(mended map[string]bool, candidates []string) map[string]float64 {
+	book.OrderFixes(func(mended map[string]bool, candidates []string) map[string]float64 {
 		gone := map[string]float64{}
 		for _, id := range ids {
 			for _, next := range candidates {

@@ -18,8 +18,6 @@ import (
 type Analysis struct {
 	*ledger.Ledger
 	Window *calltree.Window
-	// Slow counts the traces over the limit.
-	Slow int
 	// Delays has an entry for each of the ledger's services, in their order.
 	Delays []*Delay
 }
@@ -59,11 +57,17 @@ func Analyze(ctx context.Context, w *calltree.Window, mayBlame func(service stri
 	services, delays := c.assess(g, w.Limit)
 	c.countSlowCases(w, services)
 	services = slices.DeleteFunc(services, func(s *ledger.Service) bool { return !mayBlame(s.Name) })
-	a := &Analysis{Ledger: ledger.New(calltree.Latency, "slow", services, g.shares), Window: w, Slow: len(slow.traces)}
+	a := &Analysis{Window: w, Ledger: &ledger.Ledger{Invariant: calltree.Latency, State: "slow", Violations: len(slow.traces)}}
+	for i := range w.Traces {
+		if w.Traces[i].Timed {
+			a.Checked++
+		}
+	}
+	a.Enter(services, g.shares)
 	for _, s := range a.Services {
 		a.Delays = append(a.Delays, delays[s.Name])
 	}
-	a.OrderFixes(a.Slow, func(mended map[string]bool, candidates []string) map[string]float64 {
+	a.OrderFixes(func(mended map[string]bool, candidates []string) map[string]float64 {
 		return c.rescued(ctx, w.Limit, mended, candidates)
 	})
 	return a, ctx.Err()

@@ -14,6 +14,8 @@ import (
 // A Ledger shares the violated traces among the services.
 type Ledger struct {
 	Invariant string
+	// Checked counts the traces with a verdict.
+	Checked, Violations int
 	// State words what a service does wrong, as a state: "failed" or "slow".
 	State string
 	// Services holds the most to blame first.
@@ -54,9 +56,11 @@ type Share struct {
 	Path []string
 }
 
-// New returns the ledger of some services, given their shares in each violated trace.
-func New(invariant, state string, services []*Service, shares map[string][]Share) *Ledger {
-	l := &Ledger{Invariant: invariant, State: state, Services: services, byName: map[string]*Service{}, shares: shares}
+// Enter lists the services, given their shares in each violated trace.
+func (l *Ledger) Enter(services []*Service, shares map[string][]Share) {
+	l.Services = services
+	l.byName = map[string]*Service{}
+	l.shares = shares
 	slices.SortFunc(services, func(s, t *Service) int {
 		return cmp.Or(cmp.Compare(t.Violations, s.Violations), cmp.Compare(t.Lead, s.Lead), cmp.Compare(s.Name, t.Name))
 	})
@@ -82,7 +86,18 @@ func New(invariant, state string, services []*Service, shares map[string][]Share
 			s.Examples = append(s.Examples, e.id)
 		}
 	}
-	return l
+}
+
+// Measures returns the evidence about each service, or nil if there is no ledger.
+func (l *Ledger) Measures() map[string]evidence.Measure {
+	if l == nil {
+		return nil
+	}
+	measures := map[string]evidence.Measure{}
+	for _, s := range l.Services {
+		measures[s.Name] = s.Measure
+	}
+	return measures
 }
 
 // Service returns the service of some name, or nil.
@@ -103,10 +118,10 @@ func Measure(share, alone float64, violations int) evidence.Measure {
 	}
 }
 
-// OrderFixes repairs the suspects one by one, each time the one that leaves the fewest of
-// so many violations, and of equals the one with the most blame. For each of some candidates,
+// OrderFixes repairs the suspects one by one, each time the one that leaves the fewest
+// violations, and of equals the one with the most blame. For each of some candidates,
 // removed gives the violations that go away if it is repaired after those that are mended.
-func (l *Ledger) OrderFixes(violations int, removed func(mended map[string]bool, candidates []string) map[string]float64) {
+func (l *Ledger) OrderFixes(removed func(mended map[string]bool, candidates []string) map[string]float64) {
 	var waiting []string
 	for _, s := range l.Services {
 		if s.Status() == evidence.Suspect {
@@ -119,6 +134,6 @@ func (l *Ledger) OrderFixes(violations int, removed func(mended map[string]bool,
 		best := slices.MaxFunc(waiting, func(a, b string) int { return cmp.Compare(gone[a], gone[b]) })
 		mended[best] = true
 		waiting = slices.DeleteFunc(waiting, func(name string) bool { return name == best })
-		l.FixOrder = append(l.FixOrder, Step{best, stats.Denoise(float64(violations) - gone[best])})
+		l.FixOrder = append(l.FixOrder, Step{best, stats.Denoise(float64(l.Violations) - gone[best])})
 	}
 }

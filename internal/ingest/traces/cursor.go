@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -123,11 +124,24 @@ func (c *cursor) bytes() []byte {
 	case 'n':
 		return nil
 	case '"':
+		if text := raw[1 : len(raw)-1]; isPlain(text) {
+			return text
+		}
 		// The only error is invalid UTF-8, which is replaced.
 		c.unquoted, _ = jsontext.AppendUnquote(c.unquoted[:0], raw)
 		return c.unquoted
 	}
 	return raw
+}
+
+// isPlain reports whether a string is ASCII with no escapes, as nearly all are.
+func isPlain(text []byte) bool {
+	for _, b := range text {
+		if b == '\\' || b >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *cursor) text() string { return string(c.bytes()) }

@@ -69,13 +69,38 @@ func intern[T comparable](list *[]T, index map[T]int32, value T) int32 {
 	return i
 }
 
-func (set *spanSet) add(s *span, from *resource, file string, line int) {
-	t, known := set.traceIndex[s.trace]
+// indexOf returns the index of a trace, which it adds if its id is new.
+func (set *spanSet) indexOf(t trace) int32 {
+	i, known := set.traceIndex[t.id]
 	if !known {
-		t = int32(len(set.traces))
-		set.traceIndex[s.trace] = t
-		set.traces = append(set.traces, trace{id: s.trace, file: file, line: line})
+		i = int32(len(set.traces))
+		set.traceIndex[t.id] = i
+		set.traces = append(set.traces, t)
 	}
+	return i
+}
+
+// merge adds all that another set holds.
+func (set *spanSet) merge(other *spanSet) {
+	var traces, sites []int32
+	for _, t := range other.traces {
+		traces = append(traces, set.indexOf(t))
+	}
+	for _, s := range other.sites {
+		sites = append(sites, intern(&set.sites, set.siteIndex, s))
+	}
+	for _, s := range other.spans {
+		s.trace = traces[s.trace]
+		s.site = sites[s.site]
+		set.spans = append(set.spans, s)
+	}
+	for _, a := range other.states {
+		set.addStates(traces[a.trace], []attribute{a.attribute})
+	}
+}
+
+func (set *spanSet) add(s *span, from *resource, file string, line int) {
+	t := set.indexOf(trace{id: s.trace, file: file, line: line})
 	at := site{service: from.service(), name: s.name, route: s.values[route], kind: s.role()}
 	if at.kind != server && at.kind != consumer {
 		at.peer = s.peer()

@@ -85,16 +85,19 @@ func spansLines(head []byte) bool {
 }
 
 func (r *Reader) readLines(export *export) error {
-	lines := &lineReader{in: bufio.NewReaderSize(r.meter, 64<<10)}
+	lines := &lineReader{in: bufio.NewReaderSize(r.meter, min(chunkSize, r.limits.Element/2))}
+	// Lines up to this one are read one by one, since they are too long for a chunk, or one is bad.
+	carefulUntil := 0
 	for r.line = 1; !lines.last; r.line++ {
-		lines.ended = false
-		r.json.reset(lines)
-		mark := r.set.mark()
-		err := r.readDocument(export)
-		if err == nil && !r.json.atEnd() {
-			err = errors.New("text follows the batch of spans; write one batch on each line")
+		for r.line > carefulUntil {
+			if n, read := r.readChunk(lines.in, export); read {
+				r.line += n
+			} else {
+				carefulUntil = r.line + n
+			}
 		}
-		if err != nil && err != io.EOF {
+		mark := r.set.mark()
+		if err := r.readLine(lines, export); err != nil {
 			r.set.rollBack(mark)
 			if err := r.skipLine(lines, export, err); err != nil {
 				return err
@@ -102,6 +105,20 @@ func (r *Reader) readLines(export *export) error {
 		}
 	}
 	return nil
+}
+
+// readLine takes a line that is blank or holds one document.
+func (r *Reader) readLine(lines *lineReader, export *export) error {
+	lines.ended = false
+	r.json.reset(lines)
+	switch err := r.readDocument(export); {
+	case err == io.EOF:
+		return nil
+	case err == nil && !r.json.atEnd():
+		return errors.New("text follows the batch of spans; write one batch on each line")
+	default:
+		return err
+	}
 }
 
 // skipLine passes over the rest of a line that could not be read, if that is allowed.

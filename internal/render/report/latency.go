@@ -28,7 +28,7 @@ func (a *answer) addReplay(res *analyze.Result, inv *rca.Invariant, name string)
 	if s.Assumed {
 		how = name + " takes " + wording.Milliseconds(s.ChangeMS) + " of the slow requests"
 	}
-	a.add("%s%s; %s.", how, mostlyIn(s.Change), mending(s.FixAlone, res.Replay.Slow, res.Replay.Window.Limit))
+	a.add("%s%s; %s.", how, mostlyIn(s.Change), mending(s.FixAlone, res.Replay.Violations, res.Replay.Window.Limit))
 }
 
 func mostlyIn(c latency.Change) string {
@@ -62,7 +62,7 @@ func slowWithoutSuspect(res *analyze.Result, inv *rca.Invariant) answer {
 // also serves where the blame goes to a component that is no service.
 func pictureOf(res *analyze.Result, title string) *picture.Picture {
 	where := analyze.SuspectIn(res.Violated())
-	if res.Replay == nil || res.Replay.Slow == 0 {
+	if res.Replay == nil || res.Replay.Violations == 0 {
 		return picture.New(res, title, false)
 	}
 	var services []picture.Node

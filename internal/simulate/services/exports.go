@@ -33,7 +33,9 @@ var otlpKinds = map[string]int{"unspecified": 0, "internal": 1, "server": 2, "cl
 
 // OTLPLine writes the trace with some number as a line of the collector's file exporter.
 func OTLPLine(trace int, root Span) string {
-	attribute := func(key, value string) string { return fmt.Sprintf(`{"key":%q,"value":{"stringValue":%q}}`, key, value) }
+	attribute := func(key, value string) string {
+		return fmt.Sprintf(`{"key":%q,"value":{"stringValue":%q}}`, key, value)
+	}
 	return `{"resourceSpans":[` + joined(records(root, trace), func(r record) string {
 		status := ""
 		if r.Failed {
@@ -58,7 +60,9 @@ func OTLP(requests iter.Seq2[int, Span]) string {
 
 // Jaeger writes what its UI downloads.
 func Jaeger(requests iter.Seq2[int, Span]) string {
-	tag := func(key, value string) string { return fmt.Sprintf(`{"key":%q,"type":"string","value":%q}`, key, value) }
+	tag := func(key, value string) string {
+		return fmt.Sprintf(`{"key":%q,"type":"string","value":%q}`, key, value)
+	}
 	span := func(r record) string {
 		tags := []string{tag("span.kind", r.kind())}
 		for _, key := range r.keys() {

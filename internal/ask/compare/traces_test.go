@@ -1,0 +1,259 @@
+package compare_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/ask/compare"
+	"github.com/mtcause/mtcause/internal/base/calltree"
+	"github.com/mtcause/mtcause/internal/ingest"
+	"github.com/mtcause/mtcause/internal/ingest/derive"
+	"github.com/mtcause/mtcause/internal/ingest/traces"
+	"github.com/mtcause/mtcause/internal/simulate/services"
+)
+
+type span = services.Span
+
+// A day says how a made-up shop departs from normal.
+//
+//	web → cart → redis; ads and search in parallel; on /buy also checkout → payment → postgresql, then mail
+type day struct {
+	// slower adds milliseconds to a service, in the part of the requests that is hit (0 for all).
+	slower map[string]float64
+	hit    float64
+	// fails gives the chance that a service fails by itself. A failure of ads is tolerated.
+	fails map[string]float64
+	// buying is the part of the requests that buy (0 for 30%), and stall is added to web's every call.
+	buying, stall float64
+	// skew puts payment's clock ahead.
+	skew float64
+}
+
+func (d day) request(rng *rand.Rand) span {
+	hit := rng.Float64() < d.hit || d.hit == 0
+	serve := func(name string, ms float64, calls ...span) span {
+		s := span{Service: name, Name: "serve", Own: ms * math.Exp(rng.NormFloat64()/4), Failed: rng.Float64() < d.fails[name]}
+		if hit {
+			s.Own += d.slower[name]
+		}
+		for _, call := range calls {
+			if !slices.ContainsFunc(s.Calls, func(earlier span) bool { return earlier.Failed }) {
+				s.Calls = append(s.Calls, call)
+				s.Failed = s.Failed || call.Failed
+			}
+		}
+		return s
+	}
+	query := func(caller, database string, ms float64) span {
+		s := serve(database, ms)
+		return span{Service: caller, Name: "SELECT", Kind: "client", Own: s.Own, Failed: s.Failed, Attributes: map[string]string{"db.system": database}}
+	}
+	fromWeb := func(callee span) span {
+		call := services.Call("web", callee)
+		call.Own += d.stall
+		return call
+	}
+
+	search := fromWeb(serve("search", 100))
+	both := span{Service: "web", Name: "fan out", Kind: "internal", Parallel: true, Calls: []span{fromWeb(serve("ads", 10)), search}, Failed: search.Failed}
+	payment := serve("payment", 20, query("payment", "postgresql", 10))
+	payment.Skew = d.skew
+	mail := serve("mail", 300)
+	mail.Kind = "consumer"
+	mail.Background = true
+	checkout := serve("checkout", 60, services.Call("checkout", payment), mail)
+	calls := []span{fromWeb(serve("cart", 5, query("cart", "redis", 2))), both}
+	route := "GET /"
+	if buying := rng.Float64(); buying < d.buying || d.buying == 0 && buying < 0.3 {
+		calls = append(calls, fromWeb(checkout))
+		route = "POST /buy"
+	}
+	web := serve("web", 10, calls...)
+	web.Name = route
+	return web
+}
+
+const requests = 200
+
+func (d day) spans(seed uint64) (all []span) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for range requests {
+		all = append(all, d.request(rng))
+	}
+	return all
+}
+
+const limit = 400
+
+func (d day) log(t *testing.T, seed uint64) *derive.Result {
+	t.Helper()
+	log := &derive.Result{}
+	var err error
+	log.Table, err = ingest.Load(t.Context(), []string{"-"}, ingest.Options{
+		Stdin:  strings.NewReader(services.OTLP(slices.All(d.spans(seed)))),
+		Traces: traces.Options{MaxLatency: limit * time.Millisecond}, KeepTraces: func(w *calltree.Window) { log.Traces = w },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return log
+}
+
+func compareLogs(t *testing.T, before, after *derive.Result) *compare.Result {
+	t.Helper()
+	res, err := compare.Run(t.Context(), [2]*derive.Result{before, after}, [2]string{"before", "after"}, analyze.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return res
+}
+
+func analyzeLog(t *testing.T, log *derive.Result) *analyze.Result {
+	t.Helper()
+	res, err := analyze.Run(t.Context(), log, analyze.Settings{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return res
+}
+
+// regressed names the components that got worse, in speed or in failures.
+func regressed(res *compare.Result) (names []string) {
+	for _, s := range res.Latency {
+		if s.Regression {
+			names = append(names, s.Component)
+		}
+	}
+	for _, inv := range res.Invariants {
+		for _, part := range inv.Components {
+			if part.Change > 0 {
+				names = append(names, *part.Component)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+type amounts = map[string]float64
+
+func TestTracesNameTheServiceAtFault(t *testing.T) {
+	normal := day{}.log(t, 1)
+	for name, test := range map[string]struct {
+		day
+		// The regressions from the normal day, and the suspects of this day alone.
+		regressed, suspects string
+	}{
+		"a quiet day":                     {day{}, "", ""},
+		"a slow route grows popular":      {day{buying: 0.9}, "", ""},
+		"a clock goes wrong":              {day{skew: 3000}, "", ""},
+		"a database is slow at times":     {day{slower: amounts{"redis": 900}, hit: 0.3}, "redis", "redis"},
+		"a caller is slow on its route":   {day{slower: amounts{"checkout": 500}}, "checkout", "checkout"},
+		"every request is slow":           {day{slower: amounts{"cart": 900}}, "cart", "cart"},
+		"slow, but behind a slower call":  {day{slower: amounts{"ads": 40}}, "", ""},
+		"slow, but in the background":     {day{slower: amounts{"mail": 2000}}, "", ""},
+		"two parallel calls are slow":     {day{slower: amounts{"ads": 600, "search": 600}, hit: 0.5}, "ads search", "ads search"},
+		"a caller is late with all calls": {day{stall: 60}, "web", "web"},
+		"a failure travels up":            {day{fails: amounts{"postgresql": 0.4}}, "postgresql", "postgresql"},
+		"a route is out":                  {day{fails: amounts{"payment": 1}}, "payment", "payment"},
+		"a total outage":                  {day{fails: amounts{"redis": 1}}, "redis", "redis"},
+		"a tolerated failure":             {day{fails: amounts{"ads": 0.5, "search": 0.2}}, "search", "search"},
+		"a tolerated outage":              {day{fails: amounts{"ads": 1, "web": 0.1}}, "web", "web"},
+		"two causes":                      {day{fails: amounts{"cart": 0.2, "postgresql": 0.8}}, "cart postgresql", "cart postgresql"},
+	} {
+		log := test.log(t, 2)
+		res := compareLogs(t, normal, log)
+		if got := strings.Join(regressed(res), " "); got != test.regressed || res.Regression != (got != "") {
+			t.Errorf("%s: the regressions are %q, want %q", name, got, test.regressed)
+		}
+		suspects := analyzeLog(t, log).Suspects()
+		slices.Sort(suspects)
+		if got := strings.Join(suspects, " "); got != test.suspects {
+			t.Errorf("%s: the suspects are %q, want %q", name, got, test.suspects)
+		}
+	}
+}
+
+func TestTheGainIsThatOfRemovingTheDelay(t *testing.T) {
+	slow := func(d day) (n int) {
+		for _, s := range d.spans(2) {
+			if s.Duration() > limit {
+				n++
+			}
+		}
+		return n
+	}
+	// With payment slow too, mending redis cannot help the requests that buy.
+	incident := day{slower: amounts{"redis": 500, "payment": 400}, hit: 0.5}
+	gain := slow(incident) - slow(day{slower: amounts{"payment": 400}, hit: 0.5})
+
+	log := incident.log(t, 2)
+	if got := analyzeLog(t, log).Replay.Delay("redis"); got.FixAlone != gain || math.Abs(got.ChangeMS-500) > 1 {
+		t.Errorf("analyze gives %+v, want a gain of %d", got, gain)
+	}
+	first := compareLogs(t, day{}.log(t, 1), log).Latency[0]
+	if first.Component != "redis" || *first.FixAlone != gain || first.Place() != "cart's call SELECT" {
+		t.Errorf("compare gives %+v, want a gain of %d", first, gain)
+	}
+}
+
+func TestMendingIsNoRegression(t *testing.T) {
+	res := compareLogs(t, day{slower: amounts{"cart": 900}}.log(t, 1), day{}.log(t, 2))
+	if got := res.Better(); res.Regression || got != "cart (900 ms faster)" {
+		t.Errorf("better: %s; regression: %v", got, res.Regression)
+	}
+}
+
+func TestIntervalsCoverTheChange(t *testing.T) {
+	covered, all := 0, 0
+	for seed := range uint64(8) {
+		after := day{slower: amounts{"search": 200}, hit: 0.2, buying: 0.7}
+		res := compareLogs(t, day{}.log(t, 2*seed), after.log(t, 2*seed+1))
+		for _, s := range res.Latency {
+			truth := after.slower[s.Component] * after.hit
+			all++
+			if s.IntervalMS[0] <= truth && truth <= s.IntervalMS[1] {
+				covered++
+			}
+		}
+		if got := fmt.Sprint(regressed(res)); got != "[]" && got != "[search]" {
+			t.Errorf("seed %d: the regressions are %s", seed, got)
+		}
+	}
+	if covered < all*88/100 {
+		t.Errorf("%d of %d intervals cover the truth", covered, all)
+	}
+}
+
+// FuzzTraces runs any text that starts as traces through the readers and both analyses.
+func FuzzTraces(f *testing.F) {
+	few := slices.All(day{fails: amounts{"redis": 0.5}}.spans(1)[:2])
+	f.Add(services.OTLP(few))
+	f.Add(services.Jaeger(few))
+	f.Add(services.Zipkin(few))
+	f.Fuzz(func(t *testing.T, text string) {
+		if !traces.Detect([]byte(text)) {
+			return
+		}
+		log := &derive.Result{}
+		opts := ingest.Options{Stdin: strings.NewReader(text), KeepTraces: func(w *calltree.Window) { log.Traces = w }}
+		opts.Traces.MaxLatency = 100 * time.Millisecond
+		opts.SkipBadLines = true
+		var err error
+		if log.Table, err = ingest.Load(t.Context(), []string{"-"}, opts); err != nil || log.Table.Ready() != nil {
+			return
+		}
+		for _, result := range []any{analyzeLog(t, log), compareLogs(t, log, log)} {
+			if _, err := json.Marshal(result); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
