@@ -57,7 +57,9 @@ func (d day) request(rng *rand.Rand) span {
 	}
 	fromWeb := func(callee span) span {
 		call := services.Call("web", callee)
-		call.Own += d.stall
+		if hit {
+			call.Own += d.stall
+		}
 		return call
 	}
 
@@ -160,7 +162,7 @@ func TestTracesNameTheServiceAtFault(t *testing.T) {
 		"slow, but behind a slower call":  {day{slower: amounts{"ads": 40}}, "", ""},
 		"slow, but in the background":     {day{slower: amounts{"mail": 2000}}, "", ""},
 		"two parallel calls are slow":     {day{slower: amounts{"ads": 600, "search": 600}, hit: 0.5}, "ads search", "ads search"},
-		"a caller is late with all calls": {day{stall: 60}, "web", "web"},
+		"a caller is late with all calls": {day{stall: 150, hit: 0.5}, "web", "web"},
 		"a failure travels up":            {day{fails: amounts{"postgresql": 0.4}}, "postgresql", "postgresql"},
 		"a route is out":                  {day{fails: amounts{"payment": 1}}, "payment", "payment"},
 		"a total outage":                  {day{fails: amounts{"redis": 1}}, "redis", "redis"},
@@ -221,6 +223,8 @@ func TestIntervalsCoverTheChange(t *testing.T) {
 			all++
 			if s.IntervalMS[0] <= truth && truth <= s.IntervalMS[1] {
 				covered++
+			} else {
+				t.Logf("seed %d, %s: %v", seed, s.Component, *s.IntervalMS)
 			}
 		}
 		if got := fmt.Sprint(regressed(res)); got != "[]" && got != "[search]" {

@@ -38,6 +38,7 @@ func (t *tree) timeChildren(p *node) time.Duration {
 		}
 		n.wait = moveInto(gaps, moved)
 	}
+	t.separate(p)
 	own := time.Duration(0)
 	for _, gap := range t.gaps(p) {
 		own += gap.length
@@ -69,12 +70,33 @@ func waitFor(p, n *node) (wait interval, inPlace bool) {
 	return interval{start, min(wait.end(), p.duration) - start}, true
 }
 
-// gaps sorts a span's children by their waits, and returns the times in which it waited for none.
-func (t *tree) gaps(p *node) []interval {
+func (t *tree) sortByWait(p *node) {
 	slices.SortFunc(p.children, func(a, b int32) int {
 		first, second := t.nodes[a].wait, t.nodes[b].wait
 		return cmp.Or(cmp.Compare(first.start, second.start), cmp.Compare(first.length, second.length))
 	})
+}
+
+// separate undoes the overlaps that rounded times give to calls made one after another. They
+// would pass for parallel, and mending the first would seem to gain nothing.
+func (t *tree) separate(p *node) {
+	t.sortByWait(p)
+	var last interval // the wait that ends latest so far
+	for _, i := range p.children {
+		wait := &t.nodes[i].wait
+		overlap := last.end() - wait.start
+		if overlap > 0 && overlap <= min(time.Millisecond, last.length/10) && overlap < wait.length {
+			*wait = interval{last.end(), wait.length - overlap}
+		}
+		if wait.end() > last.end() {
+			last = *wait
+		}
+	}
+}
+
+// gaps sorts a span's children by their waits, and returns the times in which it waited for none.
+func (t *tree) gaps(p *node) []interval {
+	t.sortByWait(p)
 	t.free = t.free[:0]
 	var busyUntil time.Duration
 	for _, i := range p.children {
