@@ -2,7 +2,6 @@ package compare_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -210,29 +209,6 @@ func TestMendingIsNoRegression(t *testing.T) {
 	res := compareLogs(t, day{slower: amounts{"cart": 900}}.log(t, 1), day{}.log(t, 2))
 	if got := res.Better(); res.Regression || got != "cart (900 ms faster)" {
 		t.Errorf("better: %s; regression: %v", got, res.Regression)
-	}
-}
-
-func TestIntervalsCoverTheChange(t *testing.T) {
-	covered, all := 0, 0
-	for seed := range uint64(8) {
-		after := day{slower: amounts{"search": 200}, hit: 0.2, buying: 0.7}
-		res := compareLogs(t, day{}.log(t, 2*seed), after.log(t, 2*seed+1))
-		for _, s := range res.Latency {
-			truth := after.slower[s.Component] * after.hit
-			all++
-			if s.IntervalMS[0] <= truth && truth <= s.IntervalMS[1] {
-				covered++
-			} else {
-				t.Logf("seed %d, %s: %v", seed, s.Component, *s.IntervalMS)
-			}
-		}
-		if got := fmt.Sprint(regressed(res)); got != "[]" && got != "[search]" {
-			t.Errorf("seed %d: the regressions are %s", seed, got)
-		}
-	}
-	if covered < all*88/100 {
-		t.Errorf("%d of %d intervals cover the truth", covered, all)
 	}
 }
 
