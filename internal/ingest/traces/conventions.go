@@ -61,6 +61,7 @@ const (
 )
 
 var statuses = map[string]status{
+	"": statusUnset, "0": statusUnset, "STATUS_CODE_UNSET": statusUnset, "UNSET": statusUnset,
 	"1": statusOK, "STATUS_CODE_OK": statusOK, "OK": statusOK,
 	"2": statusError, "STATUS_CODE_ERROR": statusError, "ERROR": statusError,
 }
@@ -128,6 +129,9 @@ func wantedKey(key []byte) (string, bool) {
 
 func (a *attributes) set(key, value string) {
 	if m, known := meaningOf[key]; known {
+		if m == httpStatus || m == grpcStatus || m == serverPort || m == peerPort {
+			value = strings.TrimSuffix(value, ".0")
+		}
 		a.fillIn(m, value)
 	} else if key != "" {
 		a.states = append(a.states, attribute{key, value})

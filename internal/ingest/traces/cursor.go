@@ -1,6 +1,7 @@
 package traces
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -145,6 +146,9 @@ func isPlain(text []byte) bool {
 }
 
 func (c *cursor) text() string { return string(c.bytes()) }
+
+// enum reads a name or a whole number, which some tools write as 2.0.
+func (c *cursor) enum() []byte { return bytes.TrimSuffix(c.bytes(), []byte(".0")) }
 
 // nanoseconds reads a number of units, in quotes or not.
 func (c *cursor) nanoseconds(unit time.Duration) int64 {

@@ -82,6 +82,7 @@ func TestEveryExportGivesTheSameTraces(t *testing.T) {
 	const want = "cart=ok,ok redis=ok,failed root_status=held,violated web=ok,failed cart=>web redis=>web | cart:8 redis:14 web:10"
 	for name, log := range map[string]string{
 		"lines":            lines,
+		"doubles":          strings.NewReplacer(`"kind":3`, `"kind":3.0`, `"code":2`, `"code":2.0`).Replace(lines),
 		"one document":     resources,
 		"indented":         reindented(t, resources),
 		"a list on lines":  strings.ReplaceAll(resources, `{"resource":`, "\r\n"+`{"resource":`),
@@ -178,7 +179,7 @@ func TestWhoFails(t *testing.T) {
 		}
 	}
 	for attribute, want := range map[string]string{
-		"http.response.status_code=503": "failed", "http.status_code=500": "failed", "http.status_code=404": "ok",
+		"http.response.status_code=503": "failed", "http.status_code=500.0": "failed", "http.status_code=404": "ok",
 		"error.type=timeout": "failed", "error=true": "failed", "error=false": "ok", "otel.status_code=ERROR": "failed",
 		"rpc.grpc.status_code=14": "failed", "rpc.grpc.status_code=5": "ok", "rpc.response.status_code=INTERNAL": "failed",
 	} {

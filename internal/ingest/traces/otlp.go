@@ -67,7 +67,7 @@ func (c *cursor) otlpSpan() (s span) {
 		case "name":
 			s.name = c.text()
 		case "kind":
-			s.kind = kinds[string(c.bytes())]
+			s.kind = kinds[string(c.enum())]
 		case "startTimeUnixNano", "start_time_unix_nano":
 			s.start = c.nanoseconds(time.Nanosecond)
 		case "endTimeUnixNano", "end_time_unix_nano":
@@ -77,10 +77,20 @@ func (c *cursor) otlpSpan() (s span) {
 				c.otlpAttribute(&s.attributes)
 			}
 		case "status":
-			c.only("code", func() { s.status = statuses[string(c.bytes())] })
+			c.only("code", func() { s.status = c.otlpStatus() })
 		default:
 			c.skip()
 		}
+	}
+	return s
+}
+
+// otlpStatus refuses a code that it does not know, which might be an error.
+func (c *cursor) otlpStatus() status {
+	code := c.enum()
+	s, known := statuses[string(code)]
+	if !known {
+		c.rejectValue(code, "a status code from 0 to 2")
 	}
 	return s
 }
