@@ -26,6 +26,9 @@ type history map[string]*stats.Stratum
 // Compare returns the services in which failures begin more or less often after than before,
 // route by route, by name. alpha bounds the chance of any such finding where nothing changed.
 func Compare(before, after *calltree.Window, alpha float64) (changes []Change) {
+	if !slices.ContainsFunc(slices.Concat(before.Traces, after.Traces), func(t calltree.Trace) bool { return t.Failed() }) {
+		return nil
+	}
 	histories := map[string]history{}
 	// earlier has each route's traces before, for a service that is new.
 	earlier := map[string]float64{}

@@ -32,7 +32,7 @@ type Slowed struct {
 	Regression  bool `json:"regression"`
 	Improvement bool `json:"improvement"`
 	// DelayMS is what its repair alone would take off each trace that holds it. It is nil
-	// unless it is clearly slower.
+	// unless it is clearly and noticeably slower.
 	DelayMS *float64 `json:"delay_ms"`
 	// FixAlone counts the slow traces that this repair would bring within the limit. It is
 	// nil without a limit, and for a service that is no regression.
@@ -97,7 +97,16 @@ func slowed(ctx context.Context, normal, target *sample, limit time.Duration) *C
 
 // judge decides which services are regressions.
 func (c *contrast) judge(ctx context.Context, services []Slowed) {
-	slower := func(service int) bool { return c.services[service].p(0) <= 0.025 }
+	// Only a service that is clearly and noticeably slower is worth replaying.
+	candidates := make([]bool, len(services))
+	for service, e := range c.services {
+		services[service].Noticeable = e.change > e.drift(e.duration-e.change)
+		candidates[service] = services[service].Noticeable && e.p(0) <= 0.025
+	}
+	if !slices.Contains(candidates, true) {
+		return
+	}
+	slower := func(service int) bool { return candidates[service] }
 	// What a repair takes off, as the first and as the last. Of two slowed calls in parallel,
 	// one shows only when the other is mended.
 	first := make([]float64, len(services))
@@ -118,7 +127,6 @@ func (c *contrast) judge(ctx context.Context, services []Slowed) {
 	for service, e := range c.services {
 		s := &services[service]
 		if !slower(service) {
-			s.Noticeable = e.change > e.drift(e.duration-e.change)
 			continue
 		}
 		n := float64(e.traces)

@@ -203,10 +203,11 @@ func (c *cursor) id(dst []byte) {
 	copy(dst[len(dst)-len(decoded):], decoded)
 }
 
-// only reads an object, and calls read for the value of one key.
+// only reads an object, and calls read for the value of one key. It runs several times for
+// each span, and a loop over object would allocate here.
 func (c *cursor) only(key string, read func()) {
-	for found := range c.object() {
-		if string(found) == key {
+	for open := c.enter('{', "an object"); open && c.more('}'); {
+		if string(c.bytes()) == key {
 			read()
 		} else {
 			c.skip()
@@ -217,7 +218,7 @@ func (c *cursor) only(key string, read func()) {
 // each reads an object, and calls read for each element of the list under one key.
 func (c *cursor) each(key string, read func()) {
 	c.only(key, func() {
-		for range c.array() {
+		for open := c.enter('[', "a list"); open && c.more(']'); {
 			read()
 		}
 	})

@@ -1,6 +1,10 @@
 package traces
 
-import "time"
+import (
+	"bytes"
+	"cmp"
+	"time"
+)
 
 // readOTLP reads OpenTelemetry's TracesData, with the keys of any version and in either
 // of protobuf's spellings. Jaeger's API v3 and Tempo wrap it in another object.
@@ -28,19 +32,17 @@ func (r *Reader) readOTLP() {
 
 func (r *Reader) readResourceSpans() {
 	c := &r.json
-	var from resource
-	known := false
+	var from *resource
 	var early []span // those that come before their resource
 	for key := range c.object() {
 		switch string(key) {
 		case "resource":
-			c.each("attributes", func() { c.otlpAttribute(&from.attributes) })
-			known = true
+			from = r.otlpResource()
 		case "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "instrumentation_library_spans":
 			for range c.array() {
 				c.each("spans", func() {
-					if s := c.otlpSpan(); known {
-						r.add(&s, &from)
+					if s := c.otlpSpan(); from != nil {
+						r.add(&s, from)
 					} else {
 						early = append(early, s)
 					}
@@ -51,8 +53,30 @@ func (r *Reader) readResourceSpans() {
 		}
 	}
 	for i := range early {
-		r.add(&early[i], &from)
+		r.add(&early[i], cmp.Or(from, &resource{}))
 	}
+}
+
+// otlpResource parses a resource unless it knows its text, which every batch repeats.
+func (r *Reader) otlpResource() *resource {
+	text := r.json.value()
+	if known := r.resources[string(text)]; known != nil {
+		return known
+	}
+	from := &resource{}
+	var c cursor
+	c.reset(bytes.NewReader(text))
+	c.each("attributes", func() { c.otlpAttribute(&from.attributes) })
+	if c.fault != nil {
+		r.json.reject(c.fault)
+		return from
+	}
+	const mostKept = 1000
+	if r.resources == nil || len(r.resources) == mostKept {
+		r.resources = map[string]*resource{}
+	}
+	r.resources[string(text)] = from
+	return from
 }
 
 func (c *cursor) otlpSpan() (s span) {
@@ -98,7 +122,8 @@ func (c *cursor) otlpStatus() status {
 // otlpAttribute reads a KeyValue, whose value is an object with one key for its type.
 func (c *cursor) otlpAttribute(into *attributes) {
 	c.keyValue(into, func() (value string) {
-		for range c.object() {
+		for open := c.enter('{', "an object"); open && c.more('}'); {
+			c.skip()
 			value = c.text()
 		}
 		return value

@@ -46,6 +46,8 @@ type Reader struct {
 	line  int
 	meter *textio.Meter
 	json  cursor
+	// resources holds those read lately, by their text.
+	resources map[string]*resource
 }
 
 // NewReader returns a Reader that gives its cases, arrows and warnings to builder.
