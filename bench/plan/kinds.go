@@ -19,10 +19,21 @@ type kind struct {
 	// off has every switch of a fault do its harm by being off, and weak has the
 	// last fault violate with a chance from 0.1 to 0.2.
 	off, weak bool
+	// rare has the last fault show on only a tenth of the inputs.
+	rare bool
 }
 
 var (
-	// The main kinds are pooled too.
+	// ddmin can only be compared where verdicts repeat.
+	deterministicKinds = []kind{
+		{name: "1 component", on: 0.5, faults: 1, size: 1},
+		{name: "2 components", on: 0.5, faults: 1, size: 2},
+		{name: "3 components", on: 0.5, faults: 1, size: 3},
+		{name: "4 components", on: 0.5, faults: 1, size: 4},
+		{name: "on a tenth of the inputs", on: 0.5, faults: 1, rare: true},
+		{name: "two faults", on: 0.5, faults: 2},
+		{name: "four faults", on: 0.5, faults: 4},
+	}
 	mainKinds = []kind{
 		{name: "1 component", on: 0.5, faults: 1, size: 1},
 		{name: "2 components", on: 0.5, faults: 1, size: 2},
@@ -39,6 +50,9 @@ var (
 		{name: "harm only by being off", on: 0.5, faults: 1, flaky: 0.5, off: true},
 		{name: "4 components", on: 0.5, faults: 1, size: 4, flaky: 0.5},
 		{name: "two faults, one weak", on: 0.5, faults: 2, flaky: 0.5, weak: true},
+		{name: "on a tenth of the inputs", on: 0.5, faults: 1, rare: true},
+		{name: "flaky, on a tenth of the inputs", on: 0.5, faults: 1, flaky: 1, rare: true},
+		{name: "two faults, one on a tenth of the inputs", on: 0.5, faults: 2, rare: true},
 		{name: "four faults", on: 0.5, faults: 4, flaky: 0.5},
 		{name: "2% of cases violate anyway", on: 0.5, faults: 1, flaky: 0.5, noise: 0.02},
 		{name: "no fault; 20% violate anyway", on: 0.5, noise: 0.2},
@@ -60,6 +74,7 @@ func (k kind) system(rng *rand.Rand) *switchboard.System {
 			chance = 0.1 + 0.1*rng.Float64()
 		}
 		s.Plant(size, chance)
+		s.Faults[n].Rare = k.rare && n == k.faults-1
 		if k.off {
 			for i := range s.Faults[n].When {
 				s.Faults[n].When[i] = 0

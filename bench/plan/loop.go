@@ -13,23 +13,20 @@ import (
 	"github.com/mtcause/mtcause/shapley"
 )
 
-// budget is the most cases that either method gets.
+// budget is the most cases that the loop gets.
 const budget = 4000
 
-// A race is how both methods did on one system.
+// A race is how the loop and a peer did on one system.
 type race struct {
 	verdict
-	// cases counts all that the loop ran.
-	cases int
+	// named counts the cases until the loop's last confirmation, and cases all that it ran.
+	named, cases int
+	peer         verdict
+	peerCases    int
 	// logInnocent is set if analyze names an innocent in the log that the loop leaves.
-	logInnocent  bool
-	loop, random misses
-	shares       []share
+	logInnocent bool
+	shares      []share
 }
-
-// misses holds the sizes at which a method does not name exactly the guilty. Both
-// methods are judged at the same sizes.
-type misses []int
 
 // A share says how far a reported one is from the truth, and if its interval holds that.
 type share struct {
@@ -45,6 +42,9 @@ func trueShares(s *switchboard.System) map[string]float64 {
 		holds := 1 - s.Noise
 		for _, f := range s.Faults {
 			chance := f.Chance
+			if f.Rare {
+				chance *= switchboard.RareShare // a system has at most one such fault
+			}
 			for i, state := range f.When {
 				chance *= s.Space.Variables[i].Chances[state]
 				if repaired[slices.Index(guilty, s.Space.Variables[i].Name)] {
@@ -64,27 +64,17 @@ func trueShares(s *switchboard.System) map[string]float64 {
 	return shares
 }
 
-// sizes returns the numbers of random cases that are analysed, each 15% above the last.
-func sizes() (all []int) {
-	for n := 8; n < budget; n = int(math.Ceil(1.15 * float64(n))) {
-		all = append(all, n)
+// runLoop runs the loop on a new system of a kind.
+func (k kind) runLoop(rng *rand.Rand, deterministic bool) (s *switchboard.System, r race) {
+	s = k.system(rng)
+	opts := loop.Options{Budget: budget, Seed: rng.Uint64(), Inputs: s.HasInputs(), Deterministic: deterministic}
+	findings := must(loop.Run(context.Background(), s.Space, s, opts))
+	var names []string
+	for _, c := range findings.Confirmed() {
+		names = append(names, c.Component)
+		r.named = max(r.named, c.After)
 	}
-	return append(all, budget)
-}
-
-func (k kind) race(rng *rand.Rand) (r race) {
-	s := k.system(rng)
-	findings := must(loop.Run(context.Background(), s.Space, s, loop.Options{Budget: budget, Seed: rng.Uint64()}))
-	namedAfter := func(cases int) (names []string) {
-		for _, c := range findings.Confirmed() {
-			if c.After <= cases {
-				names = append(names, c.Component)
-			}
-		}
-		return names
-	}
-	r.loop = slices.DeleteFunc(sizes(), func(n int) bool { return slices.Equal(namedAfter(n), s.Guilty()) })
-	r.verdict = judge(s, namedAfter(budget))
+	r.verdict = judge(s, names)
 	r.cases = s.Cases
 	truth := trueShares(s)
 	for _, got := range findings.Invariants()[0].Suspects {
@@ -93,38 +83,40 @@ func (k kind) race(rng *rand.Rand) (r race) {
 		inside := got.Interval[0]-slack <= want && want <= got.Interval[1]+slack
 		r.shares = append(r.shares, share{math.Abs(got.Share - want), inside})
 	}
-	r.logInnocent = judgeLog(s, s.Drawn).innocent
+	return s, r
+}
 
-	// After three right answers in a row, random switching counts as right for good.
-	var random []loop.Outcome
-	streak := 0
-	for all := sizes(); streak < 3 && len(all) > 0; all = all[1:] {
-		random = append(random, must(s.Run(context.Background(), make([]loop.Case, all[0]-len(random))))...)
-		if judgeLog(s, random).right {
-			streak++
-		} else {
-			streak = 0
-			r.random = append(r.random, all[0])
-		}
-	}
+// againstRandom gives random switching twice the cases that the loop ran on the system.
+func (k kind) againstRandom(rng *rand.Rand) race {
+	s, r := k.runLoop(rng, false)
+	r.logInnocent = judgeLog(s, s.Drawn).innocent
+	r.peerCases = 2 * r.cases
+	r.peer = judgeLog(s, must(s.Run(context.Background(), make([]loop.Case, r.peerCases))))
+	return r
+}
+
+func (k kind) againstDdmin(rng *rand.Rand) race {
+	s, r := k.runLoop(rng, true)
+	r.peer = judge(s, ddmin(s))
+	r.peerCases = s.Cases - r.cases
 	return r
 }
 
 func benchLoop() {
-	header("fault", "exactly right", "names an innocent", "for 50%: loop", "random", "ratio",
-		"for 95%: loop", "random", "ratio", "loop stops", "÷ random for 95%")
+	header("fault, with `--deterministic`", "exactly right", "names an innocent", "named after", "stops after",
+		"ddmin: exactly right", "executions")
+	for _, k := range deterministicKinds {
+		printRaces(k.name, each(k.name, *systems, k.againstDdmin))
+	}
+	fmt.Println()
+	header("fault", "exactly right", "names an innocent", "named after", "stops after", "random: exactly right", "cases")
 	var pooled []race
-	for _, k := range mainKinds {
-		races := each(k.name, *systems, k.race)
+	for _, k := range slices.Concat(mainKinds, otherKinds) {
+		races := each(k.name, *systems, k.againstRandom)
 		pooled = append(pooled, races...)
-		printRaces(k.name, k.faults > 0, races)
+		printRaces(k.name, races)
 	}
-	printRaces("**all of these**", true, pooled)
-	for _, k := range otherKinds {
-		races := each(k.name, (*systems+1)/2, k.race)
-		pooled = append(pooled, races...)
-		printRaces(k.name, k.faults > 0, races)
-	}
+	printRaces("**all of these**", pooled)
 	var shares []share
 	for _, r := range pooled {
 		shares = append(shares, r.shares...)
@@ -136,46 +128,12 @@ func benchLoop() {
 		percent(rate(shares, func(s share) bool { return s.inside })))
 }
 
-func printRaces(name string, faulty bool, races []race) {
-	stop := mean(races, func(r race) float64 { return float64(r.cases) })
-	counts := make([]string, 8)
-	if faulty {
-		steered := func(r race) misses { return r.loop }
-		random := func(r race) misses { return r.random }
-		for i, part := range []float64{0.5, 0.95} {
-			ours := needed(races, steered, part)
-			theirs := needed(races, random, part)
-			copy(counts[3*i:], []string{cases(ours), cases(theirs), ratio(ours, theirs)})
-		}
-		counts[7] = ratio(stop, needed(races, random, 0.95))
-	}
-	counts[6] = cases(stop)
-	right := rate(races, func(r race) bool { return r.right })
-	innocent := rate(races, func(r race) bool { return r.innocent })
-	row(append([]string{name, percent(right), percent(innocent)}, counts...)...)
-}
-
-// needed returns the least size at which a method is right on a part of the
-// systems, or 0 if there is none.
-func needed(races []race, method func(race) misses, part float64) float64 {
-	for _, n := range sizes() {
-		if rate(races, func(r race) bool { return !slices.Contains(method(r), n) }) >= part {
-			return float64(n)
-		}
-	}
-	return 0
-}
-
-func cases(n float64) string {
-	if n == 0 {
-		return "never"
-	}
-	return wording.Rounded(n)
-}
-
-func ratio(a, b float64) string {
-	if a == 0 || b == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%.2f", a/b)
+func printRaces(name string, races []race) {
+	row(name,
+		percent(rate(races, func(r race) bool { return r.right })),
+		percent(rate(races, func(r race) bool { return r.innocent })),
+		fmt.Sprintf("%.1f", mean(races, func(r race) float64 { return float64(r.named) })),
+		wording.Rounded(mean(races, func(r race) float64 { return float64(r.cases) })),
+		percent(rate(races, func(r race) bool { return r.peer.right })),
+		fmt.Sprintf("%.1f", mean(races, func(r race) float64 { return float64(r.peerCases) })))
 }

@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	systems = flag.Int("systems", 100, "the systems of each kind; the loop's unusual kinds get half")
+	systems = flag.Int("systems", 100, "the systems of each kind")
 	seed    = flag.Uint64("seed", 1, "the seed of the systems")
 )
 

@@ -18,12 +18,13 @@ const maxBudget = 100_000
 
 // loopFlags are the flags of the closed loop.
 type loopFlags struct {
-	untilDecided bool
-	budget       int
+	untilDecided, deterministic bool
+	budget                      int
 }
 
 func (f *loopFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.untilDecided, "until-decided", false, "choose each case by the verdicts so far, confirm the suspects, and stop")
+	cmd.Flags().BoolVar(&f.deterministic, "deterministic", false, "trust that a case always gives the same verdict: run none twice, and confirm by one pair")
 	cmd.Flags().IntVar(&f.budget, "budget", 1000, "with --until-decided, run at most `N` cases")
 }
 
@@ -31,7 +32,7 @@ func (f *loopFlags) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
 	namesCases := given("cases") || given("plan") || given("replay")
 	switch {
-	case given("budget") && !f.untilDecided:
+	case given("budget") && !f.untilDecided && (namesCases || !isPlain(cmd)):
 		return errors.New("--budget bounds the closed loop: add --until-decided, or use --cases")
 	case f.untilDecided && namesCases:
 		return errors.New("--until-decided chooses the cases: drop --cases, --plan and --replay, and bound it with --budget")
@@ -44,7 +45,7 @@ func (f *loopFlags) check(cmd *cobra.Command) error {
 func (f *runFlags) runLoop(cmd *cobra.Command, e *experiment.Experiment) error {
 	var report *decide.Report
 	summary, err := f.drive(cmd, e, func(ctx context.Context, run *experiment.Run) (err error) {
-		report, err = decide.Run(ctx, e, run, f.log, f.loop.budget)
+		report, err = decide.Run(ctx, e, run, f.log, decide.Options{Budget: f.loop.budget})
 		return err
 	})
 	if err == nil {

@@ -14,11 +14,13 @@ import (
 // layOut makes. Either is written at once, so nothing is printed if it fails.
 func printPage[T any](cmd *cobra.Command, value T, layOut func() *page.Page) error {
 	out := cmd.OutOrStdout()
-	if cmd.Flag("format").Value.String() == "json" {
+	if wantsJSON(cmd) {
 		return page.WriteJSON(out, value)
 	}
 	return layOut().WriteText(out, page.TerminalOf(out))
 }
+
+func wantsJSON(cmd *cobra.Command) bool { return cmd.Flag("format").Value.String() == "json" }
 
 // choice is the value of a flag that takes one of a few words.
 type choice struct {

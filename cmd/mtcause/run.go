@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,44 +30,53 @@ type runFlags struct {
 	seed              uint64
 	restart           bool
 	loop              loopFlags
+	command           commandFlags
 }
 
 func newRunCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run EXPERIMENT.yaml -o LOG",
-		Short: "Test a program against an experiment's relations, and write the log",
-		Long: `Run draws inputs and component states, executes the experiment's command on each
-source and follow-up, checks the relations, and logs the cases for analyze.
+		Use:   "run {EXPERIMENT.yaml -o LOG | --vary NAMES -- COMMAND | --changes REV -- COMMAND}",
+		Short: "Find the flags, settings or hunks that break a command, or run an experiment",
+		Long: `With --vary or --changes, run executes any COMMAND many times, and says what makes
+it fail. Exit code 0 passes, 125 cannot judge, and any other fails. In its
+arguments {on} stands for the switches that are on, and {NAME} for a variant.
+With --changes it runs in a scratch copy, and your files stay as they are.
+
+With an experiment, run draws inputs and component states, executes the command
+on each source and follow-up, checks the relations, and logs the cases for analyze.
 
 Run the same command again to resume after an interruption, or with more --cases
 to extend the log. LOG.journal keeps what that needs, and the violating inputs.`,
-		Example: `  mtcause run experiment.yaml -o logs.jsonl
+		Example: `  mtcause run --vary=-ffast-math,-fwrapv --vary OPT=-O1,-O2 -- ./check.sh {OPT} {on}
+  mtcause run --changes main -- go test ./parser
+  mtcause run experiment.yaml -o logs.jsonl
   mtcause run experiment.yaml -o logs.jsonl --replay c17
   mtcause run experiment.yaml -o logs.jsonl --plan plan.jsonl
   mtcause run experiment.yaml -o logs.jsonl --until-decided --budget 500`,
-		Args:        argCount(1, 1),
+		Args:        runArgs,
 		Annotations: map[string]string{cleansUp: "yes"},
-		RunE:        func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+		RunE:        f.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.log, "output", "o", "", "the log to write or resume, a .jsonl `FILE`")
 	flags.IntVar(&f.cases, "cases", 0, "run until the log has `N` random cases (default: the experiment's)")
 	flags.Uint64Var(&f.seed, "seed", 0, "use seed `N` (default: the experiment's)")
-	flags.IntVarP(&f.jobs, "jobs", "j", 0, "run `N` cases at once (default: one for each CPU)")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "run `N` cases at once (default: one for each CPU, or 1 for a COMMAND)")
 	flags.StringVar(&f.plan, "plan", "", "append the cases of a plan `FILE`, not random ones")
 	flags.StringVar(&f.replay, "replay", "", "run the case with this `ID` again and show it; the log stays as it is")
 	flags.BoolVar(&f.restart, "restart", false, "discard the log's cases and start again")
 	f.loop.register(cmd)
+	f.command.register(cmd)
 	return cmd
 }
 
 func (f *runFlags) check(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
 	switch extension := filepath.Ext(f.log); {
-	case f.log == "":
+	case f.log == "" && (!isPlain(cmd) || given("replay")):
 		return errors.New("name the log with -o, as in -o logs.jsonl")
-	case extension != ".jsonl" && extension != ".ndjson":
+	case f.log != "" && extension != ".jsonl" && extension != ".ndjson":
 		return fmt.Errorf("-o %s: the log is a file of JSON lines, so end its name in .jsonl", f.log)
 	case given("cases") && (f.cases < 1 || f.cases > experiment.MaxCases):
 		return fmt.Errorf("--cases %d: choose from 1 to %s", f.cases, wording.Count(experiment.MaxCases))
@@ -77,14 +87,21 @@ func (f *runFlags) check(cmd *cobra.Command) error {
 	case given("replay") && slices.ContainsFunc([]string{"plan", "cases", "seed", "restart"}, given):
 		return errors.New("--replay runs one logged case as it was: drop --plan, --cases, --seed and --restart")
 	}
-	return f.loop.check(cmd)
+	return cmp.Or(f.command.check(cmd), f.loop.check(cmd))
 }
 
-func (f *runFlags) run(cmd *cobra.Command, path string) error {
+func (f *runFlags) load(cmd *cobra.Command, args []string) (*experiment.Experiment, error) {
+	if isPlain(cmd) {
+		return f.loadCommand(cmd, args)
+	}
+	return experiment.Load(args[0])
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	e, err := experiment.Load(path)
+	e, err := f.load(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -94,8 +111,11 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if cmd.Flags().Changed("cases") {
 		e.Cases = f.cases
 	}
+	e.SetDeterministic(f.loop.deterministic)
 	var plan *experiment.Plan
 	switch {
+	case e.Plain() && !cmd.Flags().Changed("replay"):
+		return f.runCommand(cmd, e, args)
 	case f.loop.untilDecided:
 		return f.runLoop(cmd, e)
 	case cmd.Flags().Changed("replay"):
@@ -140,7 +160,7 @@ func (f *runFlags) drive(
 	run, err := experiment.Open(e, f.log, experiment.Options{
 		Jobs: f.jobs, Restart: f.restart,
 		Finished: func(r experiment.Record, done, total int) {
-			if f.loop.untilDecided { // its batches are small, and its total is unknown
+			if r.Reason != "" && f.plan == "" { // a loop's batches are small, and its total is unknown
 				meter.Set(int64(r.Number), 0)
 			} else {
 				meter.Set(int64(done), int64(total))

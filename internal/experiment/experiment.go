@@ -34,6 +34,8 @@ const (
 	// These limits, like MaxCases, were chosen by hand.
 	maxRepeats = 100_000
 	maxSpread  = 1000
+
+	defaultCases = 200
 )
 
 // file is an experiment as it is written. Its JSON form holds whatever decides
@@ -44,6 +46,7 @@ type file struct {
 	Version     int                  `yaml:"version" json:"-"`
 	Build       []string             `yaml:"build"`
 	Command     []string             `yaml:"command"`
+	Worker      bool                 `yaml:"worker" json:"-"`
 	Timeout     time.Duration        `yaml:"timeout" json:"-"`
 	Cases       int                  `yaml:"cases" json:"-"`
 	Seed        uint64               `yaml:"seed" json:"-"`
@@ -82,25 +85,52 @@ type Experiment struct {
 	relations []*relation
 	// roles says what each declared name is, in words.
 	roles map[string]string
+	// plain is nil unless the experiment is that of a plain command, which has no path.
+	plain         *Command
+	deterministic bool
 }
 
 // Load reads an experiment. Paths in it are relative to the file.
 func Load(path string) (*Experiment, error) {
-	e := &Experiment{path: path, file: file{Cases: 200, Seed: 1, Timeout: time.Minute}}
+	e := &Experiment{path: path, file: file{Cases: defaultCases, Seed: 1, Timeout: time.Minute}}
 	at, err := yamlfile.Read(path, &e.file)
 	if err != nil {
 		return nil, err
 	}
 	e.Cases = e.file.Cases
 	e.Seed = e.file.Seed
+	if err := e.compile(at); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *Experiment) compile(at yamlfile.Place) error {
 	for _, step := range []func(yamlfile.Place) error{
 		e.checkBasics, e.checkNames, e.checkOrder, e.compileMix, e.compileRelations, e.compileSources,
 	} {
 		if err := step(at); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return e, nil
+	return nil
+}
+
+// SetDeterministic says that the states and the input decide a case's verdicts, so that
+// none is run twice. It must come before Open.
+func (e *Experiment) SetDeterministic(on bool) { e.deterministic = on }
+
+// Deterministic reports what SetDeterministic has set.
+func (e *Experiment) Deterministic() bool { return e.deterministic }
+
+// HasInputs reports whether two cases with the same states can differ in what they give
+// the program, its seed apart.
+func (e *Experiment) HasInputs() bool {
+	return e.file.Inputs.File != "" || e.file.Inputs.Generate != nil || e.hasFollowUps()
+}
+
+func (e *Experiment) hasFollowUps() bool {
+	return slices.ContainsFunc(e.relations, func(r *relation) bool { return len(r.FollowUps) > 0 })
 }
 
 func (e *Experiment) dir() string { return filepath.Dir(e.path) }
@@ -213,9 +243,11 @@ func (r *relation) compile(at yamlfile.Place) (err error) {
 // fingerprint changes when the experiment's cases would, but for the seed.
 func (e *Experiment) fingerprint() (string, error) {
 	return digest(struct {
-		File   file
-		Inputs string
-	}{e.file, e.sources.digest})
+		File          file
+		Inputs        string
+		Plain         *Command `json:",omitempty"`
+		Deterministic bool     `json:",omitempty"`
+	}{e.file, e.sources.digest, e.plain, e.deterministic})
 }
 
 // digest is the first 8 bytes of the SHA-256 of v's JSON, in hexadecimal.

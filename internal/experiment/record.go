@@ -43,6 +43,8 @@ type Record struct {
 	Executions int                `json:"executions"`
 	// Crash is the first crash or time-out.
 	Crash *process.Crash `json:"crash,omitempty"`
+	// Exit is kept for a plain command that did not pass.
+	Exit *Exit `json:"exit,omitempty"`
 }
 
 // Finding is what became of one invariant in one case.

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Execution struct {
 	Stdin  Call           `json:"stdin"`
 	Output value.Value    `json:"output"`
 	Crash  *process.Crash `json:"crash"`
+	// Exit is set for a plain command, which has no stdin.
+	Exit *Exit `json:"exit,omitempty"`
 }
 
 // Replay is a case that was run again.
@@ -53,11 +56,11 @@ func (e *Experiment) Replay(ctx context.Context, logPath, id string) (_ *Replay,
 	maker := newInputMaker(&asRun)
 	d := logged.design
 	if d.Chosen, err = e.mix.Complete(d.Chosen, asRun.stream(d.Number, "mix", 0)); err != nil {
-		return nil, fmt.Errorf("%s: cannot replay %s: %w", e.path, id, err)
+		return nil, fmt.Errorf("%s: cannot replay %s: %w", cmp.Or(e.path, logPath), id, err)
 	}
 	input := maker.input(d.Origin)
-	if logged.Input != nil {
-		input = logged.Input.Value
+	if logged.Input != nil || e.Plain() {
+		input = logged.Input.Get()
 	} else if now, err := e.fingerprint(); err != nil || now != h.Experiment {
 		return nil, fmt.Errorf("%s has changed, and the input of %s was not kept because it violated nothing: undo the change to replay it", e.path, id)
 	}
@@ -65,7 +68,7 @@ func (e *Experiment) Replay(ctx context.Context, logPath, id string) (_ *Replay,
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, sys.supervisor.Close()) }()
+	defer func() { err = errors.Join(err, sys.close()) }()
 
 	replay := &Replay{
 		Version: 1, Case: d.ID(), Executions: []Execution{}, Components: map[string]string{}, Invariants: []Replayed{},

@@ -39,6 +39,7 @@ type Run struct {
 	resumed int
 	// reported holds the components of all cases so far.
 	reported map[string]bool
+	twins    twins
 }
 
 // Open opens a log for an experiment, and resumes it if it exists.
@@ -52,9 +53,12 @@ func Open(e *Experiment, logPath string, opts Options) (*Run, error) {
 		return nil, err
 	}
 	opts.Jobs = cmp.Or(opts.Jobs, runtime.GOMAXPROCS(0))
-	r := &Run{maker: newInputMaker(e), opts: opts, store: store, resumed: len(records), reported: map[string]bool{}}
+	r := &Run{maker: newInputMaker(e), opts: opts, store: store, resumed: len(records), reported: map[string]bool{}, twins: twins{}}
 	for _, record := range records {
 		r.keep(record)
+		if t, first := r.twins.find(r.maker, record.design); first {
+			t.set(record)
+		}
 	}
 	return r, nil
 }
@@ -63,7 +67,7 @@ func Open(e *Experiment, logPath string, opts Options) (*Run, error) {
 func (r *Run) Close() error {
 	err := r.store.close()
 	if r.system != nil {
-		err = errors.Join(err, r.system.supervisor.Close())
+		err = errors.Join(err, r.system.close())
 	}
 	return err
 }
@@ -141,8 +145,9 @@ func (r *Run) execute(ctx context.Context, designs []design, logged func(Record)
 			case <-ctx.Done():
 				return ctx.Err()
 			}
+			t, first := r.twins.find(r.maker, d)
 			group.Go(func() error {
-				record, err := newTrial(ctx, r.system, r.maker, d, r.maker.input(d.Origin)).run()
+				record, err := r.runOrCopy(ctx, d, t, first)
 				if err == nil {
 					result <- record
 				}
@@ -152,6 +157,18 @@ func (r *Run) execute(ctx context.Context, designs []design, logged func(Record)
 		return nil
 	})
 	return group.Wait()
+}
+
+// runOrCopy runs a case if it is the first of its twins, and otherwise waits for that one.
+func (r *Run) runOrCopy(ctx context.Context, d design, t *twin, first bool) (Record, error) {
+	if !first {
+		return t.copyFor(ctx, d)
+	}
+	record, err := newTrial(ctx, r.system, r.maker, d, r.maker.input(d.Origin)).run()
+	if err == nil {
+		t.set(record)
+	}
+	return record, err
 }
 
 // chooseInput picks the input of designs[i], whose Origin so far names only a

@@ -8,10 +8,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/value"
+	"github.com/mtcause/mtcause/internal/experiment/change"
 	"github.com/mtcause/mtcause/internal/experiment/process"
 	"github.com/mtcause/mtcause/internal/experiment/validate"
 )
@@ -23,6 +26,10 @@ const scratchMark = "{tmp}"
 type system struct {
 	*Experiment
 	supervisor *process.Supervisor
+	workers    pool[process.Worker]
+	copies     pool[change.Copy]
+	// started says that a plain command has run at least once.
+	started atomic.Bool
 }
 
 // haltError ends the run, whereas any other error only concerns one case.
@@ -36,7 +43,7 @@ func startSystem(ctx context.Context, e *Experiment) (*system, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &system{e, supervisor}
+	s := &system{Experiment: e, supervisor: supervisor}
 	if len(e.file.Build) == 0 {
 		return s, nil
 	}
@@ -49,24 +56,53 @@ func startSystem(ctx context.Context, e *Experiment) (*system, error) {
 	return nil, errors.Join(err, supervisor.Close())
 }
 
-// run runs a command. The error is a *process.Crash, or else a haltError.
-func (s *system) run(ctx context.Context, command []string, stdin []byte, timeout time.Duration) ([]byte, error) {
+// close stops the workers, and removes the scratch folder. No execution may be running.
+func (s *system) close() error {
+	var stopping sync.WaitGroup
+	for _, w := range s.workers.idle {
+		stopping.Go(w.Stop)
+	}
+	stopping.Wait()
+	return s.supervisor.Close()
+}
+
+func (s *system) withScratch(command []string) []string {
 	args := slices.Clone(command)
 	for i, arg := range args {
 		args[i] = strings.ReplaceAll(arg, scratchMark, s.supervisor.Scratch)
 	}
-	stdout, err := s.supervisor.Run(ctx, args, stdin, timeout)
+	return args
+}
+
+// run runs a command. The error is a *process.Crash, or else a haltError.
+func (s *system) run(ctx context.Context, command []string, stdin []byte, timeout time.Duration) ([]byte, error) {
+	stdout, err := s.supervisor.Run(ctx, s.withScratch(command), stdin, timeout)
 	if _, crashed := errors.AsType[*process.Crash](err); err == nil || crashed {
 		return stdout, err
 	}
 	if ctx.Err() != nil {
 		return nil, haltError{err}
 	}
-	remedy := "name a program on the PATH, or a path from this file's folder, such as ./program"
-	if strings.Contains(command[0], " ") {
+	return nil, s.cannotStart(command[0], err)
+}
+
+func (s *system) cannotStart(program string, err error) error {
+	var remedy string
+	switch words := strings.Contains(program, " "); {
+	case s.Plain() && words:
+		remedy = "there is no shell, so give its words apart, or use sh -c"
+	case s.Plain():
+		remedy = "name an executable on the PATH, or a path such as ./check.sh"
+	case words:
 		remedy = "there is no shell, so write the command as a list: [program, argument]"
+	default:
+		remedy = "name a program on the PATH, or a path from this file's folder, such as ./program"
 	}
-	return nil, haltError{fmt.Errorf("%s: cannot start %q (%w): %s", s.path, command[0], err, remedy)}
+	err = fmt.Errorf("cannot start %q (%w): %s", program, err, remedy)
+	if !s.Plain() {
+		err = fmt.Errorf("%s: %w", s.path, err)
+	}
+	return haltError{err}
 }
 
 // pipe gives v to a command as JSON, and returns the JSON that it prints.
@@ -79,6 +115,10 @@ func (s *system) pipe(ctx context.Context, command []string, v any) (value.Value
 	if err != nil {
 		return nil, err
 	}
+	return parsePrinted(stdout)
+}
+
+func parsePrinted(stdout []byte) (value.Value, error) {
 	printed, err := value.Parse(stdout)
 	if err != nil {
 		remedy := "print anything else to stderr"
@@ -108,15 +148,28 @@ type reply struct {
 	output              value.Value
 	components, factors value.Object
 	invariants          map[string]Finding
+	// exit is set for a plain command, even if that timed out.
+	exit *Exit
 }
 
 // execute runs the system under test once. A reply that breaks the protocol is a
 // *process.Crash.
 func (s *system) execute(ctx context.Context, call Call) (reply, error) {
+	switch {
+	case s.Plain():
+		return s.runPlain(ctx, call.Components)
+	case s.file.Worker:
+		return s.askWorker(ctx, call)
+	}
 	printed, err := s.pipe(ctx, s.file.Command, call)
 	if err != nil {
 		return reply{}, err
 	}
+	return s.checkReply(printed)
+}
+
+// checkReply is parseReply with a *process.Crash as its error.
+func (s *system) checkReply(printed value.Value) (reply, error) {
 	r, err := s.parseReply(printed)
 	if err != nil {
 		return reply{}, &process.Crash{Reason: err.Error()}

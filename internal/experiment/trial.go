@@ -145,7 +145,15 @@ func (t *trial) execute(role string, input value.Value, seedGroup string, repeat
 	crash, _ := errors.AsType[*process.Crash](err)
 	t.record.Executions++
 	if t.onExecution != nil {
-		t.onExecution(Execution{Role: role, Stdin: call, Output: r.output, Crash: crash})
+		t.onExecution(Execution{Role: role, Stdin: call, Output: r.output, Crash: crash, Exit: r.exit})
+	}
+	if r.exit != nil && r.exit.Code != 0 {
+		t.record.Exit = r.exit
+	}
+	for name, f := range r.invariants {
+		if old, seen := t.record.Invariants[name]; !seen || severity(f) > severity(old) {
+			t.record.Invariants[name] = f
+		}
 	}
 	if crash != nil {
 		t.record.Crash = cmp.Or(t.record.Crash, crash)
@@ -155,11 +163,6 @@ func (t *trial) execute(role string, input value.Value, seedGroup string, repeat
 		return r, err
 	}
 	t.states.add(t.env.Components, r.components)
-	for name, f := range r.invariants {
-		if old, seen := t.record.Invariants[name]; !seen || severity(f) > severity(old) {
-			t.record.Invariants[name] = f
-		}
-	}
 	return r, nil
 }
 

@@ -21,9 +21,13 @@ const maxMiB = 4
 // Place is a spot in a file, for errors that are found after reading.
 type Place struct {
 	file string
+	// line is negative for a place in no file.
 	line int
 	node *yaml.Node
 }
+
+// Named returns the place of what no file holds, such as the value of a flag.
+func Named(name string) Place { return Place{file: name, line: -1} }
 
 // Key returns the place of a key of a mapping, or p if there is no such key.
 func (p Place) Key(name string) Place {
@@ -57,6 +61,9 @@ func (p Place) Keys() (keys []string) {
 
 // Errorf returns an error that begins with the file and the line.
 func (p Place) Errorf(format string, args ...any) error {
+	if p.line < 0 {
+		return fmt.Errorf("%s: %w", p.file, fmt.Errorf(format, args...))
+	}
 	return fmt.Errorf("%s:%d: %w", p.file, max(1, p.line), fmt.Errorf(format, args...))
 }
 

@@ -17,14 +17,20 @@ import (
 	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/loop"
+	"github.com/mtcause/mtcause/internal/plan/rivals"
 )
 
 const (
-	// batchPrefix begins the name of each of the loop's batches in the journal.
-	batchPrefix = "loop "
+	// batchPrefix begins the name of each of the loop's batches in the journal, and
+	// releasedPrefix that of those which the loop of release 9a7c824 chose.
+	batchPrefix    = "round "
+	releasedPrefix = "loop "
 	// mostEarlier bounds the cases from before the loop that steer it. It was chosen by hand.
 	mostEarlier = 2000
 )
+
+// Unexplained is the code of the warning that violations are left over.
+const Unexplained = "unexplained"
 
 // Result is the summary of a run, with what its closed loop found.
 type Result struct {
@@ -46,10 +52,19 @@ type Report struct {
 	Confirmed []loop.Confirmation `json:"confirmed"`
 	// Observed names the suspects that cannot be switched alone.
 	Observed []string `json:"observed"`
-	// Unconfirmed names those that only the loop's model suspects. No error rate holds for them.
+	// Unconfirmed names those that the loop suspects, but pairs have not confirmed. No error rate holds for them.
 	Unconfirmed []string         `json:"unconfirmed"`
 	Invariants  []loop.Invariant `json:"invariants"`
-	Warnings    warning.List     `json:"warnings"`
+	// Deterministic says that the verdicts were taken to be repeatable, so one pair confirmed.
+	Deterministic bool `json:"deterministic"`
+	Hasty         bool `json:"-"`
+	// Smallest holds, for each fault, the id of its violated case with the fewest components on.
+	Smallest []string     `json:"smallest"`
+	Warnings warning.List `json:"warnings"`
+}
+
+func (r *Report) confirms(name string) bool {
+	return slices.ContainsFunc(r.Confirmed, func(c loop.Confirmation) bool { return c.Component == name })
 }
 
 // Violated reports whether some case violated an invariant.
@@ -60,27 +75,47 @@ func (r *Report) Violated() bool {
 // driver is the loop.System of an experiment. Each round is a batch, so a loop that
 // starts again takes the rounds that have run from the journal.
 type driver struct {
-	space plan.Space
-	run   *experiment.Run
+	experiment *experiment.Experiment
+	space      plan.Space
+	run        *experiment.Run
 	// records holds the draws from before the loop, and then the loop's cases.
 	records []experiment.Record
 	// left is what remains of the budget.
 	rounds, left int
+	prefix       string
+	// given counts the earlier draws that the loop was told of, and earlier all of them.
+	given, earlier int
 }
 
-// Run runs at most budget cases, until it is known which components cause violations.
+// inLoop reports whether a closed loop asked for a case.
+func inLoop(r experiment.Record) bool {
+	return strings.HasPrefix(r.Batch, batchPrefix) || strings.HasPrefix(r.Batch, releasedPrefix)
+}
+
+// Options bounds a loop.
+type Options struct {
+	// Budget is the most cases to run.
+	Budget int
+	// Hasty gives up sooner while nothing is violated.
+	Hasty bool
+}
+
+// Run runs cases until it is known which components cause violations.
 // It writes those that it chose beside the run's log, whose path is given.
-func Run(ctx context.Context, e *experiment.Experiment, run *experiment.Run, log string, budget int) (*Report, error) {
-	d := &driver{space: plan.SpaceOf(e.Mix()), run: run, left: budget}
+func Run(ctx context.Context, e *experiment.Experiment, run *experiment.Run, log string, opts Options) (*Report, error) {
+	d := &driver{experiment: e, space: plan.SpaceOf(e.Mix()), run: run, left: opts.Budget, prefix: batchPrefix}
 	for _, r := range run.Records() {
-		if strings.HasPrefix(r.Batch, batchPrefix) {
+		if strings.HasPrefix(r.Batch, releasedPrefix) {
+			d.prefix = releasedPrefix
+		}
+		if inLoop(r) {
 			break
 		}
 		if r.Batch == "" {
 			d.records = append(d.records, r)
 		}
 	}
-	report, err := d.decide(ctx, e.Seed)
+	report, err := d.decide(ctx, opts.Hasty)
 	if err != nil && len(run.Records()) == 0 {
 		return nil, err
 	}
@@ -88,10 +123,23 @@ func Run(ctx context.Context, e *experiment.Experiment, run *experiment.Run, log
 	return report, cmp.Or(err, writePlanned(log, run.Records()))
 }
 
-func (d *driver) decide(ctx context.Context, seed uint64) (*Report, error) {
-	r := &Report{Budget: d.left, Earlier: len(d.records), Observed: []string{}, Warnings: warning.List{}}
-	earlier := d.outcomes(d.records[:min(r.Earlier, mostEarlier)])
-	findings, err := loop.Run(ctx, d.space, d, loop.Options{Budget: r.Budget, Seed: seed, Earlier: earlier})
+func (d *driver) decide(ctx context.Context, hasty bool) (*Report, error) {
+	r := &Report{Hasty: hasty, Budget: d.left, Earlier: len(d.records), Observed: []string{}, Smallest: []string{}, Warnings: warning.List{}}
+	e := d.experiment
+	d.earlier = r.Earlier
+	d.given = min(r.Earlier, mostEarlier)
+	opts := loop.Options{
+		Budget: r.Budget, Seed: e.Seed, Earlier: d.outcomes(d.records[:d.given]),
+		Inputs: e.HasInputs(), Deterministic: e.Deterministic(), Hasty: hasty,
+	}
+	if e.Change() != nil {
+		opts.Whole = slices.Repeat([]int{1}, len(d.space.Variables)) // each hunk is skipped or applied
+	}
+	choose := loop.Run
+	if d.prefix == releasedPrefix {
+		choose = rivals.Resume
+	}
+	findings, err := choose(ctx, d.space, d, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +148,10 @@ func (d *driver) decide(ctx context.Context, seed uint64) (*Report, error) {
 	r.Confirmed = findings.Confirmed()
 	r.Unconfirmed = unconfirmed
 	r.Invariants = findings.Invariants()
+	r.Deterministic = opts.Deterministic
+	for _, i := range findings.Smallest() {
+		r.Smallest = append(r.Smallest, d.record(i).ID())
+	}
 	if err := d.observe(ctx, r, tied); err != nil {
 		return nil, err
 	}
@@ -110,25 +162,40 @@ func (d *driver) decide(ctx context.Context, seed uint64) (*Report, error) {
 		r.Warnings.Add("undecided", nil, "Rates and shares may be far from those of the stated mix: "+
 			"until a fault is pinned down, it counts as often as the chosen cases met it.")
 	}
+	if n := findings.Unexplained(); n > 0 && r.Decided && len(r.Confirmed) > 0 && len(r.Observed) == 0 {
+		r.Warnings.Add(Unexplained, nil, "What was found does not explain %s. The cause may be chance, the input, "+
+			"or something that is not varied.", wording.Counted(n, "violated case"))
+	}
 	names := neverChecked(d.records)
 	r.Warnings.AddIfAny("never-checked", names, "No case checked %s, so nothing here speaks for that. "+
 		"`run --cases 20` says what stood in the way.", wording.List(names, "or", 12))
 	return r, nil
 }
 
+// record returns the record of the loop's case with an index.
+func (d *driver) record(i int) experiment.Record {
+	if i >= d.given {
+		i += d.earlier - d.given
+	}
+	return d.records[i]
+}
+
 func (d *driver) Run(ctx context.Context, cases []loop.Case) ([]loop.Outcome, error) {
 	requests := make([]experiment.Request, len(cases))
 	for i, c := range cases {
-		requests[i] = experiment.Request{Reason: c.Reason, Aside: c.Row != nil}
+		requests[i] = experiment.Request{Reason: c.Reason, Aside: !c.Drawn}
 		if c.Row != nil {
 			requests[i].Setting = d.space.Setting(c.Row)
 		}
-		if c.SameInput {
+		switch ran := len(d.records) - d.earlier + d.given; {
+		case c.InputOf > ran: // a case of this round, which can only be the one before
 			requests[i].SameInputAs = experiment.Previous
+		case c.InputOf > 0:
+			requests[i].SameInputAs = d.record(c.InputOf - 1).ID()
 		}
 	}
 	d.rounds++
-	records, err := d.run.Batch(ctx, fmt.Sprint(batchPrefix, d.rounds), requests)
+	records, err := d.run.Batch(ctx, fmt.Sprint(d.prefix, d.rounds), requests)
 	d.records = append(d.records, records...)
 	d.left -= len(records)
 	return d.outcomes(records), err
@@ -138,7 +205,8 @@ func (d *driver) outcomes(records []experiment.Record) (outcomes []loop.Outcome)
 	for _, r := range records {
 		o := loop.Outcome{Row: d.space.Row(r.Chosen), Violated: map[string]bool{}}
 		for name, f := range r.Invariants {
-			if f.Held != nil {
+			// A plain command that does not complete does not pass, so that is one question.
+			if f.Held != nil && (name != experiment.Completes || !d.experiment.Plain()) {
 				o.Violated[name] = f.Violated()
 			}
 		}
@@ -166,7 +234,7 @@ func (d *driver) draws() []experiment.Record {
 // Draws counts the cases that a loop drew from the mix.
 func Draws(records []experiment.Record) (n int) {
 	for _, r := range records {
-		if strings.HasPrefix(r.Batch, batchPrefix) && !r.Aside {
+		if inLoop(r) && !r.Aside {
 			n++
 		}
 	}

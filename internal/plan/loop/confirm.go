@@ -1,83 +1,121 @@
 package loop
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
-// A block is one case in which a suspected condition holds and, on the same input,
-// one for each suspect in which only that suspect is switched. Sharing the first
-// case makes k pairs of k + 1 cases.
-type block struct {
-	cases []Case
-	// switched holds the variable that each case switches, or control.
-	switched []int
-}
-
-const control = -1
-
-// unconfirmed returns the literals of a condition that are on unconfirmed components.
-func (l *loop) unconfirmed(c condition) condition {
-	return slices.DeleteFunc(slices.Clone(c), func(lit literal) bool {
-		return l.Variables[lit.variable].Factor || l.ledger.confirmed(lit.variable)
-	})
-}
-
-// block plans pairs for the best hypothesis of a posterior. It returns false if it
-// has no unconfirmed component that the constraints let change alone.
-func (l *loop) block(inv *invariant, p *posterior) (block, bool) {
-	suspects := l.unconfirmed(p.best.when)
-	if len(suspects) == 0 {
-		return block{}, false
-	}
-	// The other states are free to answer what is still open.
-	aim := p
-	if p.bestChance >= settled {
-		aim = l.prior.undetected(inv, p.scope)
-	}
-	row, _ := l.mostInformative(aim, p.best.when)
-	if row == nil {
-		row = l.find(p.best.when, p.scope)
-	}
-	for try := 0; try < tries/4 && row != nil; try++ {
-		if planned := l.blockAt(row, suspects, p.scope); len(planned.cases) > 1 {
-			return planned, true
-		}
-		row = l.find(p.best.when, p.scope)
-	}
-	return block{}, false
-}
-
-// blockAt returns the block around a row, with each suspect that can be switched there.
-func (l *loop) blockAt(row []int, suspects condition, sc scope) block {
-	b := block{[]Case{{Row: row, Reason: "confirm: " + l.brief(suspects)}}, []int{control}}
-	for _, lit := range suspects {
-		v := l.Variables[lit.variable]
-		for range 2 * len(v.States) {
-			other := slices.Clone(row)
-			l.set(other, lit, false)
-			if sc.holds(other) && l.Allowed(other) {
-				b.cases = append(b.cases, Case{Row: other, Reason: "confirm: the same but for " + v.Name})
-				b.switched = append(b.switched, lit.variable)
-				break
+// settle tests each literal alone, at the failing row. It admits the other states in
+// which the row still fails, drops a literal that has no other, and confirms the rest.
+func (q *inquiry) settle() {
+	repaired := map[int][]int{}
+	for _, lit := range slices.Clone(q.when) {
+		v := lit.variable
+		var failing []int
+		for state := range lit.admits {
+			row := with(q.row, v, state)
+			if lit.admits[state] || !q.open(row) {
+				continue
+			}
+			switch step, ok := q.bisect([][]int{row, q.row}); {
+			case ok && step == 0:
+				lit.admits[state] = true
+				failing = row
+			case ok:
+				repaired[v] = row
 			}
 		}
-	}
-	// In a random order, so that drift in the system favours no side of a pair.
-	l.rng.Shuffle(len(b.cases), func(i, j int) {
-		b.cases[i], b.cases[j] = b.cases[j], b.cases[i]
-		b.switched[i], b.switched[j] = b.switched[j], b.switched[i]
-	})
-	for i := range b.cases {
-		b.cases[i].SameInput = i > 0
-	}
-	return b
-}
-
-// pairs reads a block's outcomes for one invariant.
-func (b block) pairs(outcomes []Outcome, invariant string) (pairs []pair) {
-	with, checked := outcomes[slices.Index(b.switched, control)].Violated[invariant]
-	for i, variable := range b.switched {
-		if without, alsoChecked := outcomes[i].Violated[invariant]; variable != control {
-			pairs = append(pairs, pair{variable, checked && alsoChecked, with, without})
+		if failing != nil && repaired[v] == nil {
+			q.drop(v)
+			q.row = failing
+			q.settle() // the literals before it were tested at a row with two causes
+			return
 		}
 	}
-	return pairs
+	if q.exact(q.target) {
+		return
+	}
+	q.confirm(q.row, repaired)
+	// A literal that cannot change at this row could where it was found.
+	for _, lit := range slices.Clone(q.when) {
+		v := lit.variable
+		if rows := q.witnesses[v]; repaired[v] == nil && rows != nil && len(differences(rows[0], rows[1])) == 1 {
+			q.confirm(rows[1], map[int][]int{v: rows[0]})
+		}
+	}
+	q.rate = q.believe([]string{point(q.row, q.input)}).in[0]
+}
+
+func (q *inquiry) drop(variable int) {
+	q.when = slices.DeleteFunc(q.when, func(lit literal) bool { return lit.variable == variable })
+}
+
+// unconfirmed reports whether a variable is a component that pairs have yet to confirm.
+func (l *loop) unconfirmed(variable int) bool {
+	return !l.Variables[variable].Factor && !l.ledger.Confirmed(variable)
+}
+
+// certify confirms the component at the step of a chain, if verdicts are deterministic:
+// the two rows differ in nothing else, and only one of them fails.
+func (q *inquiry) certify(chain [][]int, step int) {
+	if !q.Deterministic || q.target.gaps == nil || step == 0 {
+		return
+	}
+	if changed := differences(chain[step-1], chain[step]); len(changed) == 1 && q.unconfirmed(changed[0]) {
+		q.ledger.accounts[changed[0]] = account{pairs: 1, onlyWith: 1, confirmedAt: len(q.cases)}
+	}
+}
+
+// bet expects of two rows what they have done so far. The half counts keep a short run
+// of violations from staking everything on the next.
+func (q *inquiry) bet(failing, repaired []int) Bet {
+	with := q.at(q.target, point(failing, q.input))
+	_, without := outside.weigh(q.at(q.target, point(repaired, q.input)))
+	return Bet{(float64(with.failed) + 0.5) / float64(with.judged+1), without}
+}
+
+// confirm runs a failing row beside others, each of which differs from it in the one
+// variable that is its key, until each is confirmed or makes no difference. Sharing the
+// failing row makes k pairs of k + 1 cases.
+func (q *inquiry) confirm(failing []int, repaired map[int][]int) {
+	const control = -1
+	suspects := slices.Sorted(maps.Keys(repaired))
+	for range patience {
+		suspects = slices.DeleteFunc(suspects, func(v int) bool {
+			without := point(repaired[v], q.input)
+			alike := q.believe([]string{without, point(failing, q.input)}).chance[0] >= sure
+			if alike && q.unconfirmed(v) {
+				q.drop(v)
+				q.placed[without] = true
+			}
+			return alike || !q.unconfirmed(v)
+		})
+		if len(suspects) == 0 {
+			return
+		}
+		// In a random order, so that drift in the system favours no side of a pair.
+		order := append(slices.Clone(suspects), control)
+		q.rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		cases := make([]Case, len(order))
+		bets := make([]Bet, len(order))
+		for i, v := range order {
+			cases[i] = Case{Row: failing, InputOf: q.input, Reason: "confirm a cause of " + q.target.name}
+			if v != control {
+				bets[i] = q.bet(failing, repaired[v])
+				cases[i].Row = repaired[v]
+				cases[i].Reason = "confirm: the same but for " + q.Variables[v].Name
+			}
+		}
+		if !q.run(cases...) {
+			return
+		}
+		ran := q.cases[len(q.cases)-len(order):]
+		var pairs []Pair
+		for i, v := range order {
+			if v != control {
+				pairs = append(pairs, NewPair(v, q.target.name, ran[slices.Index(order, control)].Outcome, ran[i].Outcome, bets[i]))
+			}
+		}
+		q.ledger.Settle(pairs, len(q.cases))
+	}
 }

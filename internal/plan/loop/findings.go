@@ -1,11 +1,10 @@
 package loop
 
 import (
-	"math/rand/v2"
+	"maps"
 	"slices"
-	"strings"
 
-	"github.com/mtcause/mtcause/logs"
+	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -30,38 +29,42 @@ type Confirmation struct {
 
 // Confirmed lists the confirmed components, in the order of the space.
 func (f *Findings) Confirmed() []Confirmation {
+	l := f.loop
 	list := []Confirmation{}
-	for i, a := range f.loop.ledger.accounts {
-		if a.confirmedAt > 0 {
-			name := f.loop.Variables[i].Name
-			list = append(list, Confirmation{name, a.pairs, a.onlyWith, a.onlyWithout, a.confirmedAt})
+	for v, a := range l.ledger.accounts {
+		if a.confirmedAt > 0 && (l.Whole == nil || l.suspected(v)) {
+			list = append(list, Confirmation{l.Variables[v].Name, a.pairs, a.onlyWith, a.onlyWithout, a.confirmedAt})
 		}
 	}
 	return list
 }
 
-// Leads lists the components that the model suspects but pairs have not confirmed,
-// and those of them that the constraints never let change alone.
+// faults returns the reported faults of all invariants.
+func (l *loop) faults() (all []*fault) {
+	for _, t := range l.invariants {
+		all = append(all, l.reported(t)...)
+	}
+	return all
+}
+
+func (l *loop) suspected(variable int) bool {
+	return slices.ContainsFunc(l.faults(), func(f *fault) bool { return f.when.names(variable) })
+}
+
+// Leads lists the components of faults that pairs have not confirmed, and those of them
+// that the constraints did not let change alone.
 func (f *Findings) Leads() (all, tied []string) {
-	// With random numbers of its own, so that asking again gives the same answer.
-	d := f.loop.designer
-	d.rng = rand.New(rand.NewPCG(1, 1))
+	l := f.loop
 	all = []string{}
-	for _, inv := range d.invariants {
-		checked := scope{others: inv.unchecked}
-		for _, known := range inv.faults {
-			for _, lit := range f.loop.unconfirmed(known.likely) {
-				needs := func(other literal) bool {
-					return d.implies(other, lit, checked) && !d.implies(lit, other, checked)
-				}
-				if slices.ContainsFunc(known.when, needs) {
-					continue // it is there only because another part, or the check, needs it
-				}
-				name := d.Variables[lit.variable].Name
-				all = append(all, name)
-				if !d.switchable(lit, known.when) {
-					tied = append(tied, name)
-				}
+	for _, known := range l.faults() {
+		for _, lit := range known.when {
+			if !l.unconfirmed(lit.variable) {
+				continue
+			}
+			name := l.Variables[lit.variable].Name
+			all = append(all, name)
+			if !l.Allowed(with(known.row, lit.variable, max(0, slices.Index(lit.admits, false)))) {
+				tied = append(tied, name)
 			}
 		}
 	}
@@ -70,60 +73,84 @@ func (f *Findings) Leads() (all, tied []string) {
 	return slices.Compact(all), slices.Compact(tied)
 }
 
-// implies reports whether b holds in every allowed case of a scope in which a does,
-// as far as a random search for a counterexample can tell.
-func (d designer) implies(a, b literal, sc scope) bool {
-	b.negated = !b.negated
-	return a.variable != b.variable && d.find(condition{a, b}, sc) == nil
-}
-
-// switchable reports whether some case that meets a condition and a literal is
-// still allowed with only that literal changed.
-func (d designer) switchable(lit literal, when condition) bool {
-	for range tries / 4 {
-		row := d.find(append(slices.Clip(when), lit), scope{})
-		if row == nil {
-			return false
-		}
-		d.set(row, lit, false)
-		if d.Allowed(row) {
-			return true
+// Unexplained counts the violated cases that meet no fault. Of a whole, it counts only
+// those that hold its known faults repaired and have all the rest.
+func (f *Findings) Unexplained() (n int) {
+	for _, c := range f.loop.cases {
+		unexplained := func(t *target) bool { return c.Violated[t.name] && t.meets(c.Row) == nil }
+		if (c.sought || f.loop.Whole == nil) && slices.ContainsFunc(f.loop.invariants, unexplained) {
+			n++
 		}
 	}
-	return false
+	return n
 }
 
-// states returns the states in which a literal holds.
-func (d designer) states(lit literal) (states []string) {
-	for i, state := range d.Variables[lit.variable].States {
-		if lit.admits(i) {
-			states = append(states, state)
+// Smallest returns, for each fault, the index of the violated case with the fewest
+// states off their baseline, among those that meet it and, if possible, no other.
+func (f *Findings) Smallest() (cases []int) {
+	l := f.loop
+	baseline := l.baseline()
+	for _, t := range l.invariants {
+		for _, known := range l.reported(t) {
+			best, least := -1, 0
+			for i, c := range l.cases {
+				size := len(differences(c.Row, baseline))
+				if slices.ContainsFunc(t.faults, func(g *fault) bool { return g != known && g.when.holds(c.Row) }) {
+					size += len(baseline)
+				}
+				if c.Violated[t.name] && known.when.holds(c.Row) && (best < 0 || size <= least) {
+					best, least = i, size
+				}
+			}
+			if best >= 0 && !slices.Contains(cases, best) {
+				cases = append(cases, best)
+			}
 		}
 	}
-	return states
+	return cases
 }
 
-func (d designer) clauses(c condition) map[string]rca.Clause {
+func (l *loop) clauses(c condition) map[string]rca.Clause {
 	when := map[string]rca.Clause{}
 	for _, lit := range c {
-		when[d.Variables[lit.variable].Name] = rca.Clause{States: d.states(lit)}
+		v := l.Variables[lit.variable]
+		var states []string
+		for i, state := range v.States {
+			if lit.admits[i] {
+				states = append(states, state)
+			}
+		}
+		when[v.Name] = rca.Clause{States: states}
 	}
 	return when
 }
 
-// brief words a condition for the reason of a case: "cache with no retry".
-func (d designer) brief(c condition) string {
-	var words []string
-	for _, lit := range c {
-		name := d.Variables[lit.variable].Name
-		switch states := strings.Join(d.states(lit), "/"); states {
-		case logs.OK:
-			words = append(words, name)
-		case logs.Skipped:
-			words = append(words, "no "+name)
-		default:
-			words = append(words, name+"="+states)
+// Found is a condition that another method of choosing cases has found.
+type Found struct {
+	Invariant string
+	// Unchecked says that the invariant goes unchecked there, and not that it is violated.
+	Unchecked bool
+	// Admits says, for some variables, which of their states meet the condition.
+	Admits map[int][]bool
+}
+
+// Adopt returns the findings of such a method, from its cases and its ledger.
+func Adopt(space plan.Space, cases []Outcome, ledger *Ledger, found []Found, decided bool) *Findings {
+	l := newLoop(space, Options{Earlier: cases})
+	l.ledger = ledger
+	for _, c := range found {
+		f := &fault{row: cases[0].Row}
+		for _, v := range slices.Sorted(maps.Keys(c.Admits)) {
+			f.when = append(f.when, literal{v, c.Admits[v]})
 		}
+		if i := slices.IndexFunc(cases, func(o Outcome) bool { return f.when.holds(o.Row) }); i >= 0 {
+			f.row = cases[i].Row
+		}
+		t := l.invariants[slices.IndexFunc(l.invariants, func(t *target) bool { return t.name == c.Invariant })]
+		if c.Unchecked {
+			t = t.gaps
+		}
+		t.faults = append(t.faults, f)
 	}
-	return strings.Join(words, " with ")
+	return &Findings{Decided: decided, loop: l}
 }

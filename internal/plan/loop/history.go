@@ -1,223 +1,200 @@
 package loop
 
 import (
-	"math"
-	"math/bits"
+	"encoding/binary"
+	"maps"
 	"slices"
 	"strings"
-
-	"github.com/mtcause/mtcause/internal/plan"
 )
 
-// A literal asks that a variable be in a state or, if negated, in any other.
+// A literal asks that a variable be in one of some states.
 type literal struct {
-	variable, state int
-	negated         bool
+	variable int
+	admits   []bool
 }
 
-func (l literal) admits(state int) bool { return (state == l.state) != l.negated }
-
-func (l literal) holds(row []int) bool { return l.admits(row[l.variable]) }
-
-// A condition is a conjunction of literals, sorted by variable. Unlike a
-// coded.Condition it has few possible literals, so that history can index them all.
+// A condition is a conjunction of literals, each on another variable.
 type condition []literal
 
 func (c condition) holds(row []int) bool {
-	for _, l := range c {
-		if !l.holds(row) {
+	for _, lit := range c {
+		if !lit.admits[row[lit.variable]] {
 			return false
 		}
 	}
 	return true
 }
 
-// within reports whether c has all the literals of d.
-func (c condition) within(d condition) bool {
-	return !slices.ContainsFunc(d, func(l literal) bool { return !slices.Contains(c, l) })
-}
-
 func (c condition) names(variable int) bool {
-	return slices.ContainsFunc(c, func(l literal) bool { return l.variable == variable })
+	return slices.ContainsFunc(c, func(lit literal) bool { return lit.variable == variable })
 }
 
-func (c condition) with(more ...literal) condition {
-	all := slices.Concat(c, more)
-	slices.SortFunc(all, func(a, b literal) int { return a.variable - b.variable })
+// only returns the literal that a variable is in one state.
+func (l *loop) only(variable, state int) literal {
+	lit := literal{variable, make([]bool, len(l.Variables[variable].States))}
+	lit.admits[state] = true
+	return lit
+}
+
+// with returns a copy of a row with one state changed.
+func with(row []int, variable, state int) []int {
+	row = slices.Clone(row)
+	row[variable] = state
+	return row
+}
+
+// A fault is a condition under which a target fails.
+type fault struct {
+	when condition
+	// row meets it, and failed on the input, where such rows fail with the chance rate.
+	row   []int
+	input int
+	rate  float64
+	// measured says that it has had its cases on fresh inputs.
+	measured bool
+}
+
+// A target is a failure to be explained: the violation of an invariant, or its going
+// unchecked, as when a precondition names a state or a mix does not build.
+type target struct {
+	name string
+	// gaps is the target of the missing verdicts. It has none itself.
+	gaps   *target
+	faults []*fault
+	// dismissed holds the cases whose shrinking found no fault, and wasted counts
+	// those that this took since a fault was last found.
+	dismissed map[int]bool
+	wasted    int
+	unseen    *unseen
+}
+
+func (t *target) verdict(o Outcome) (failed, judged bool) {
+	violated, checked := o.Violated[t.name]
+	if t.gaps == nil {
+		return !checked, true
+	}
+	return violated, checked
+}
+
+// patience is the most cases that a target may waste. Gaps get few, since they often
+// depend on the input alone, and to miss one only costs cases.
+func (t *target) patience() int {
+	if t.gaps == nil {
+		return patience / 10
+	}
+	return patience
+}
+
+// meets returns the first fault that a row meets, or nil.
+func (t *target) meets(row []int) *fault {
+	for _, f := range t.faults {
+		if f.when.holds(row) {
+			return f
+		}
+	}
+	return nil
+}
+
+// obstacle returns a known fault or gap that would hide what else a row does, or nil.
+func (t *target) obstacle(row []int) *fault {
+	if f := t.meets(row); f != nil || t.gaps == nil {
+		return f
+	}
+	return t.gaps.meets(row)
+}
+
+// usable reports whether a row is allowed, and holds all known faults repaired.
+func (l *loop) usable(t *target, row []int) bool { return t.obstacle(row) == nil && l.Allowed(row) }
+
+// history holds the cases so far.
+type history struct {
+	cases []pastCase
+	// byPoint holds the indices of the cases at each point.
+	byPoint map[string][]int
+	// invariants is sorted by name.
+	invariants []*target
+}
+
+type pastCase struct {
+	Outcome
+	// input is the number of the first case with its input, or 0 if there are no inputs.
+	input int
+	point string
+	// fresh says that its input was drawn for it, and sought that the search chose it.
+	fresh, sought bool
+}
+
+// point is the key of a row on an input. Cases at one point are repeats.
+func point(row []int, input int) string {
+	key := binary.AppendUvarint(make([]byte, 0, len(row)+4), uint64(input))
+	for _, state := range row {
+		key = binary.AppendUvarint(key, uint64(state))
+	}
+	return string(key)
+}
+
+func (l *loop) record(o Outcome, input int) {
+	c := pastCase{Outcome: o, input: input, fresh: input == 0}
+	if c.fresh && l.Inputs {
+		c.input = len(l.cases) + 1
+	}
+	c.point = point(o.Row, c.input)
+	l.byPoint[c.point] = append(l.byPoint[c.point], len(l.cases))
+	l.cases = append(l.cases, c)
+	byName := func(t *target, name string) int { return strings.Compare(t.name, name) }
+	for name := range maps.Keys(o.Violated) {
+		if i, found := slices.BinarySearchFunc(l.invariants, name, byName); !found {
+			gaps := &target{name: name, dismissed: map[int]bool{}}
+			l.invariants = slices.Insert(l.invariants, i, &target{name: name, gaps: gaps, dismissed: map[int]bool{}})
+		}
+	}
+}
+
+// targets returns the invariants, and then their gaps.
+func (h *history) targets() []*target {
+	all := slices.Clone(h.invariants)
+	for _, t := range h.invariants {
+		all = append(all, t.gaps)
+	}
 	return all
 }
 
-// set is a bitset of cases, by their number. The sets of one history have one length.
-type set []uint64
+// A tally counts cases with a verdict, and the failures among them.
+type tally struct{ judged, failed int }
 
-func (s *set) put(i int, member bool) {
-	for len(*s) <= i/64 {
-		*s = append(*s, 0)
+func (a tally) held() int          { return a.judged - a.failed }
+func (a tally) plus(b tally) tally { return tally{a.judged + b.judged, a.failed + b.failed} }
+
+func (a *tally) add(failed, judged bool) {
+	if judged {
+		a.judged++
 	}
-	if member {
-		(*s)[i/64] |= 1 << (i % 64)
+	if failed {
+		a.failed++
 	}
 }
 
-func (s set) has(i int) bool { return s[i/64]>>(i%64)&1 == 1 }
+// at tallies the cases at a point.
+func (h *history) at(t *target, point string) (sum tally) {
+	for _, i := range h.byPoint[point] {
+		sum.add(t.verdict(h.cases[i].Outcome))
+	}
+	return sum
+}
 
-func (s set) members() (cases []int32) {
-	for i := range 64 * len(s) {
-		if s.has(i) {
-			cases = append(cases, int32(i))
+// unjudged reports whether a point has been run, and never gave a verdict.
+func (h *history) unjudged(t *target, point string) bool {
+	return h.byPoint[point] != nil && h.at(t, point).judged == 0
+}
+
+// where tallies the cases that pass a test.
+func (h *history) where(t *target, test func(pastCase) bool) (sum tally) {
+	for _, c := range h.cases {
+		if test(c) {
+			sum.add(t.verdict(c.Outcome))
 		}
 	}
-	return cases
+	return sum
 }
 
-// keep removes the cases that are not in t.
-func (s set) keep(t set) {
-	for i := range s {
-		s[i] &= t[i]
-	}
-}
-
-func (s set) and(t set) set {
-	both := slices.Clone(s)
-	both.keep(t)
-	return both
-}
-
-func (s set) without(t set) set {
-	rest := make(set, len(s))
-	for i, word := range s {
-		rest[i] = word &^ t[i]
-	}
-	return rest
-}
-
-// common returns the size of the intersection.
-func (s set) common(t set) (n int) {
-	t = t[:len(s)]
-	for i, word := range s {
-		n += bits.OnesCount64(word & t[i])
-	}
-	return n
-}
-
-func (s set) size() int { return s.common(s) }
-
-// history holds the cases so far, indexed for counting.
-type history struct {
-	rows [][]int
-	// literals lists all that a condition can have, each with the log of its chance
-	// beforehand of being part of a fault, and the cases that meet it.
-	literals  []literal
-	logPriors []float64
-	meeting   []set
-	index     map[literal]int
-	// invariants is sorted by name.
-	invariants []*invariant
-}
-
-type invariant struct {
-	name              string
-	checked, violated set
-	faults            []*fault
-	// unchecked holds the conditions under which it is never checked.
-	unchecked []condition
-	// turn is where the search for the next open question starts.
-	turn int
-}
-
-// priorWeight weighs a literal against the others of its variable. Code that runs is
-// likelier to be at fault than code that does not.
-func priorWeight(v plan.Variable, l literal) float64 {
-	if skipped := l.state == v.Off(); skipped == l.negated {
-		return 3
-	}
-	return 1
-}
-
-// newHistory lists a space's literals. Each variable that varies is equally likely to be
-// part of a fault, and its literals share that chance by their priorWeight.
-func newHistory(space plan.Space) *history {
-	h := &history{index: map[literal]int{}}
-	varying := space.Varying()
-	for _, i := range varying {
-		v := space.Variables[i]
-		var own []literal
-		for state := range v.States {
-			own = append(own, literal{i, state, false})
-			if len(v.States) > 2 { // with two, the negation is the other state
-				own = append(own, literal{i, state, true})
-			}
-		}
-		total := 0.0
-		for _, l := range own {
-			total += priorWeight(v, l)
-		}
-		for _, l := range own {
-			h.index[l] = len(h.literals)
-			h.literals = append(h.literals, l)
-			h.logPriors = append(h.logPriors, math.Log(priorWeight(v, l)/total/float64(len(varying))))
-		}
-	}
-	h.meeting = make([]set, len(h.literals))
-	return h
-}
-
-func (h *history) add(outcomes []Outcome) {
-	byName := func(inv *invariant, name string) int { return strings.Compare(inv.name, name) }
-	for _, o := range outcomes {
-		n := len(h.rows)
-		h.rows = append(h.rows, o.Row)
-		for i, l := range h.literals {
-			h.meeting[i].put(n, l.holds(o.Row))
-		}
-		for name := range o.Violated {
-			if i, found := slices.BinarySearchFunc(h.invariants, name, byName); !found {
-				h.invariants = slices.Insert(h.invariants, i, &invariant{name: name})
-			}
-		}
-		for _, inv := range h.invariants {
-			violated, checked := o.Violated[inv.name]
-			inv.checked.put(n, checked)
-			inv.violated.put(n, violated)
-		}
-	}
-}
-
-// A scope is the cases in which one fault of an invariant is judged: those that
-// meet the faults of which it is a special case, no other fault, and no condition under
-// which it is never checked.
-type scope struct {
-	base   condition
-	others []condition
-}
-
-// scopeOf returns the scope of a condition among the faults, except one.
-func (inv *invariant) scopeOf(c condition, except *fault) (s scope) {
-	s.others = slices.Clone(inv.unchecked)
-	for _, f := range inv.faults {
-		switch {
-		case f == except:
-		case c.within(f.when):
-			added := slices.DeleteFunc(slices.Clone(f.when), func(l literal) bool { return slices.Contains(s.base, l) })
-			s.base = s.base.with(added...)
-		default:
-			s.others = append(s.others, f.when)
-		}
-	}
-	return s
-}
-
-func (s scope) holds(row []int) bool {
-	return s.base.holds(row) && !slices.ContainsFunc(s.others, func(c condition) bool { return c.holds(row) })
-}
-
-// within returns the cases of a scope.
-func (h *history) within(s scope) (in set) {
-	for i, row := range h.rows {
-		in.put(i, s.holds(row))
-	}
-	return in
-}
-
-// cases returns those of them that checked an invariant.
-func (h *history) cases(inv *invariant, s scope) set { return h.within(s).and(inv.checked) }
+func (h *history) total(t *target) tally { return h.where(t, func(pastCase) bool { return true }) }

@@ -23,7 +23,7 @@ type weighted struct {
 //	1 + Σ 1/P(f) over the faults f that a row meets,
 //
 // so a row weighs the inverse of this. Rows that the constraints refuse are rejected.
-func (l *loop) sampleMix(inv *invariant, rng *rand.Rand) (mix []weighted) {
+func (l *loop) sampleMix(inv *target, rng *rand.Rand) (mix []weighted) {
 	const draws, tries = 6000, 200_000
 	// chances holds each P(f), and given the distribution of the state of each literal of f.
 	chances := make([]float64, len(inv.faults))
@@ -33,7 +33,7 @@ func (l *loop) sampleMix(inv *invariant, rng *rand.Rand) (mix []weighted) {
 		for _, lit := range f.when {
 			kept := make([]float64, len(l.Variables[lit.variable].Chances))
 			for state, chance := range l.Variables[lit.variable].Chances {
-				if lit.admits(state) {
+				if lit.admits[state] {
 					kept[state] = chance
 				}
 			}
@@ -42,7 +42,6 @@ func (l *loop) sampleMix(inv *invariant, rng *rand.Rand) (mix []weighted) {
 		}
 	}
 
-	checked := scope{others: inv.unchecked}
 	total := 0.0
 	for try := 0; len(mix) < draws && try < tries; try++ {
 		row := l.Draw(rng)
@@ -57,7 +56,7 @@ func (l *loop) sampleMix(inv *invariant, rng *rand.Rand) (mix []weighted) {
 				density += 1 / chances[k]
 			}
 		}
-		if checked.holds(row) && l.Allowed(row) {
+		if inv.gaps.meets(row) == nil && l.Allowed(row) {
 			mix = append(mix, weighted{row, 1 / density})
 			total += 1 / density
 		}

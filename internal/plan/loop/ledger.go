@@ -3,7 +3,7 @@ package loop
 // Level is the most that the chance can be of confirming any innocent component.
 const Level = 0.05
 
-// ledger tests components by betting on pairs of cases.
+// Ledger tests components by betting on pairs of cases.
 //
 // The two cases of a pair have one input, and differ only in one component. If that
 // is innocent, both violate independently with the same chance, and then a bet on
@@ -19,7 +19,7 @@ const Level = 0.05
 // ever reaches 1/Level with chance at most Level. A component is confirmed when its
 // wealth does. This holds however suspects and pairs are chosen, and whenever the
 // loop stops.
-type ledger struct {
+type Ledger struct {
 	reserve  float64
 	accounts []account
 }
@@ -33,22 +33,36 @@ type account struct {
 	confirmedAt int
 }
 
-func newLedger(variables int) *ledger {
-	return &ledger{reserve: 1, accounts: make([]account, variables)}
+// NewLedger returns a ledger with an account for each variable.
+func NewLedger(variables int) *Ledger {
+	return &Ledger{reserve: 1, accounts: make([]account, variables)}
 }
 
-func (l *ledger) confirmed(variable int) bool { return l.accounts[variable].confirmedAt > 0 }
+// Confirmed reports whether a variable has won enough.
+func (l *Ledger) Confirmed(variable int) bool { return l.accounts[variable].confirmedAt > 0 }
 
-// pair is the outcome of a pair of cases.
-type pair struct {
+// Pair is the outcome of a pair of cases.
+type Pair struct {
 	variable int
 	// checked says that both cases have a verdict.
 	checked, with, without bool
+	bet                    Bet
 }
 
-// settle bets on pairs that ran together. They may share cases, but not components.
+// NewPair reads an invariant's verdicts in two cases, with and without a variable's
+// suspected state. The bet must not depend on them.
+func NewPair(variable int, invariant string, with, without Outcome, bet Bet) Pair {
+	first, checked := with.Violated[invariant]
+	second, alsoChecked := without.Violated[invariant]
+	return Pair{variable, checked && alsoChecked, first, second, bet}
+}
+
+// A Bet is the expected chance of a violation in the two cases of a pair.
+type Bet struct{ With, Without float64 }
+
+// Settle bets on pairs that ran together. They may share cases, but not components.
 // It reports whether that confirmed one.
-func (l *ledger) settle(pairs []pair, bet hypothesis, now int) (confirmed bool) {
+func (l *Ledger) Settle(pairs []Pair, now int) (confirmed bool) {
 	const lent = 0.85 // of the reserve, so that a lost bet leaves some
 	loan := lent * l.reserve / float64(len(pairs))
 	for _, p := range pairs {
@@ -58,7 +72,7 @@ func (l *ledger) settle(pairs []pair, bet hypothesis, now int) (confirmed bool) 
 		}
 		a.pairs++
 		l.lend(a, loan)
-		a.wealth *= payoff(bet, p)
+		a.wealth *= payoff(p.bet, p)
 		switch {
 		case p.with && !p.without:
 			a.onlyWith++
@@ -75,17 +89,17 @@ func (l *ledger) settle(pairs []pair, bet hypothesis, now int) (confirmed bool) 
 }
 
 // lend moves an amount from the reserve to an account. A negative one is a repayment.
-func (l *ledger) lend(a *account, amount float64) {
+func (l *Ledger) lend(a *account, amount float64) {
 	l.reserve -= amount
 	a.wealth += amount
 	a.debt += amount
 }
 
-// payoff is the likelihood of a pair under a hypothesis's two rates, over that
+// payoff is the likelihood of a pair under a bet's two rates, over that
 // under their mean. For a true chance c, the two cases' factors have expectations
 // 1 + x and 1 − x for some x, so their product has at most 1. It is the e-value
 // for 2×2 tables of Turner, Ly and Grünwald.
-func payoff(bet hypothesis, p pair) float64 {
+func payoff(bet Bet, p Pair) float64 {
 	likelihood := func(chance float64, violated bool) float64 {
 		if violated {
 			return chance
@@ -93,8 +107,8 @@ func payoff(bet hypothesis, p pair) float64 {
 		return 1 - chance
 	}
 	// Rates are kept off the ends, so that one surprise does not lose everything.
-	in := max(0.05, min(bet.in, 0.97))
-	out := max(0.01, min(bet.out, in))
+	in := max(0.05, min(bet.With, 0.97))
+	out := max(0.01, min(bet.Without, in))
 	mean := (in + out) / 2
 	return likelihood(in, p.with) / likelihood(mean, p.with) *
 		likelihood(out, p.without) / likelihood(mean, p.without)

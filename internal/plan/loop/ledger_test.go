@@ -8,9 +8,9 @@ import (
 func TestNoBetPaysOnAnInnocentComponent(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 5000 {
-		bet, c := hypothesis{in: rng.Float64(), out: rng.Float64()}, rng.Float64()
+		bet, c := Bet{rng.Float64(), rng.Float64()}, rng.Float64()
 		chance, expected := map[bool]float64{true: c, false: 1 - c}, 0.0
-		for _, p := range []pair{{}, {with: true}, {without: true}, {with: true, without: true}} {
+		for _, p := range []Pair{{}, {with: true}, {without: true}, {with: true, without: true}} {
 			expected += chance[p.with] * chance[p.without] * payoff(bet, p)
 		}
 		if expected > 1+1e-12 {
@@ -25,10 +25,10 @@ func TestLedgerKeepsItsLevelUnderEarlyStopping(t *testing.T) {
 	const runs, components = 4000, 30
 	rng, named := rand.New(rand.NewPCG(2, 2)), 0
 	for range runs {
-		l, suspect := newLedger(components), 0
+		l, suspect := NewLedger(components), 0
 		for now := 1; now < 200; now++ {
-			p := pair{suspect, true, rng.IntN(2) == 0, rng.IntN(2) == 0}
-			if l.settle([]pair{p}, hypothesis{in: 0.7, out: 0.3}, now) {
+			p := Pair{suspect, true, rng.IntN(2) == 0, rng.IntN(2) == 0, Bet{0.7, 0.3}}
+			if l.Settle([]Pair{p}, now) {
 				named++
 				break
 			}

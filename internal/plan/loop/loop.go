@@ -1,36 +1,39 @@
-// Package loop finds the components that cause violations by a sequential design,
-// in which each case is chosen by the verdicts so far. It repeats four steps:
+// Package loop finds the components that cause violations, by choosing each case from
+// the verdicts so far. It repeats three steps:
 //
-//   - search for a violation that the known faults do not explain (undetected.go)
-//   - infer which condition causes it (posterior.go), from the cases that are expected
-//     to tell most (design.go)
-//   - confirm each component of that condition by paired intervention (confirm.go)
-//   - stop once a further fault would most likely have shown
+//   - search for a violation that no known fault explains (search.go)
+//   - shrink that case, on its own input, to the states that it needs (shrink.go), by
+//     a bisection that allows for flaky verdicts (bisect.go)
+//   - confirm each of those components by pairs of cases (confirm.go)
 //
-// A Bayesian model steers the cases, but names nobody. Only the ledger's e-values do,
-// and their error rate does not depend on the model being right. So the model's
-// priors and thresholds, which were all chosen by hand, decide only how many cases
-// it takes and which faults are missed. bench/plan measures both.
+// All later cases hold the fault repaired, and the loop stops once a further one would
+// most likely have shown. Only pairs name a component, and their error rate holds
+// whatever chose them (ledger.go). So the priors and thresholds of the other steps decide
+// only how many cases it takes, and which faults are missed. bench/plan measures both.
 package loop
 
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/mtcause/mtcause/internal/plan"
 )
 
 // Case asks for one case.
 type Case struct {
-	// Row holds the states to set. It is nil for a draw from the mix.
+	// Row holds the states to set. If it is nil, the system draws them from the mix.
 	Row []int
-	// SameInput asks for the input of the case before, and not a fresh one.
-	SameInput bool
-	Reason    string
+	// Drawn says that Row is a draw from the mix.
+	Drawn bool
+	// InputOf is the number, from 1, of the case whose input to use, or 0 for a fresh one.
+	// The cases of Options.Earlier come first.
+	InputOf int
+	Reason  string
 }
 
 // FromMix asks for a draw from the mix.
-var FromMix = Case{Reason: "draw from the mix"}
+var FromMix = Case{Drawn: true, Reason: "draw from the mix"}
 
 // Outcome is a case that has run.
 type Outcome struct {
@@ -45,104 +48,121 @@ type System interface {
 	Run(ctx context.Context, cases []Case) ([]Outcome, error)
 }
 
-// Options bounds and seeds a loop.
+// Options bounds and seeds a loop, and says what is known of the system.
 type Options struct {
 	// Budget is the most cases to run.
 	Budget int
 	Seed   uint64
 	// Earlier holds draws from the mix that have already run.
 	Earlier []Outcome
+	// Inputs says that cases have inputs, on which a verdict may depend.
+	Inputs bool
+	// Deterministic says that the states and the input decide the verdicts.
+	Deterministic bool
+	// Hasty gives up sooner while nothing is violated. It changes no case before that.
+	Hasty bool
+	// Whole, if set, is the one row whose violations are to be explained, such as all
+	// the hunks of a change. A fault that it does not meet is avoided, and not reported.
+	Whole []int
 }
 
 type loop struct {
-	designer
-	// prior is nil until a case has run.
-	prior  *faultPrior
-	ledger *ledger
+	plan.Space
+	Options
+	history
+	ctx    context.Context
 	system System
-	// left is what remains of the budget, and earlier counts the cases given.
-	left, earlier int
-	// turn counts the rounds, and searched the cases of the search since the last confirmation.
-	turn, searched int
+	rng    *rand.Rand
+	ledger *Ledger
+	// left is what remains of the budget, and cut says that a case was refused for that.
+	left int
+	cut  bool
+	err  error
+	// searched counts the cases of the search since the last fault was found.
+	searched int
+}
+
+func newLoop(space plan.Space, opts Options) *loop {
+	l := &loop{
+		Space: space, Options: opts, history: history{byPoint: map[string][]int{}},
+		rng:    rand.New(rand.NewPCG(opts.Seed, 0x6c6f6f70)), // the stream is "loop" in ASCII
+		ledger: NewLedger(len(space.Variables)), left: opts.Budget,
+	}
+	for _, o := range opts.Earlier {
+		l.record(o, 0)
+	}
+	return l
 }
 
 // Run runs the loop until it has decided, or has used its budget. The cases depend
 // only on the options and on earlier outcomes, and a larger budget only adds to them.
 func Run(ctx context.Context, space plan.Space, system System, opts Options) (*Findings, error) {
-	rng := rand.New(rand.NewPCG(opts.Seed, 0x6c6f6f70)) // the stream is "loop" in ASCII
-	l := &loop{
-		designer: newDesigner(space, opts.Earlier, rng), ledger: newLedger(len(space.Variables)),
-		system: system, left: opts.Budget, earlier: len(opts.Earlier),
+	l := newLoop(space, opts)
+	l.ctx = ctx
+	l.system = system
+	// Each step reports whether it had anything to do. The first that has is taken.
+	steps := []func() bool{l.open, l.explain, l.search, l.measure, l.restore}
+	for busy := true; busy && !l.stopped(); {
+		busy = slices.ContainsFunc(steps, func(step func() bool) bool { return step() })
 	}
-	for ctx.Err() == nil {
-		next := l.nextRound()
-		if next.cases == nil || l.left == 0 {
-			return &Findings{Decided: next.cases == nil, loop: l}, nil
-		}
-		if err := l.run(ctx, next); err != nil {
-			return nil, err
-		}
+	if l.err != nil {
+		return nil, l.err
 	}
-	return nil, ctx.Err()
+	return &Findings{Decided: !l.cut, loop: l}, nil
 }
 
-// A round is the cases that run between two analyses.
-type round struct {
-	cases []Case
-	// If the cases are those of blocks, their pairs bet on a hypothesis about an invariant.
-	blocks    []block
-	invariant string
-	bet       hypothesis
-}
+func (l *loop) stopped() bool { return l.cut || l.err != nil }
 
-func (l *loop) run(ctx context.Context, r round) error {
-	cases := r.cases[:min(len(r.cases), l.left)]
-	outcomes, err := l.system.Run(ctx, cases)
-	if err != nil {
-		return err
+// run runs as many of some cases as the budget allows, and reports whether that was all.
+func (l *loop) run(cases ...Case) bool {
+	if l.err == nil {
+		l.err = l.ctx.Err()
 	}
+	l.cut = l.cut || len(cases) > l.left
+	cases = cases[:min(len(cases), l.left)]
+	if l.err != nil || len(cases) == 0 {
+		return false
+	}
+	var outcomes []Outcome
+	outcomes, l.err = l.system.Run(l.ctx, cases)
 	l.left -= len(cases)
-	l.add(outcomes)
-	for _, b := range r.blocks {
-		if len(b.cases) > len(outcomes) {
-			break // the budget cut the block short
-		}
-		if l.ledger.settle(b.pairs(outcomes, r.invariant), r.bet, len(l.rows)) {
-			l.searched = 0
-		}
-		outcomes = outcomes[len(b.cases):]
+	for i, o := range outcomes {
+		l.record(o, cases[i].InputOf)
 	}
-	return nil
+	return !l.stopped()
 }
 
-// roundSize is the number of cases in a round. Early on every verdict changes the
-// plan; later, larger rounds waste little and can run in parallel.
-func (l *loop) roundSize() int { return 2 + (len(l.rows)-l.earlier)/24 }
+// exact reports whether one case settles a target's verdict at a point. A precondition
+// is taken to be repeatable until a case shows otherwise.
+func (l *loop) exact(t *target) bool { return l.Deterministic || t.gaps == nil }
 
-// nextRound gives each open question its turn, and the search for faults a turn in
-// eight, or all that are left. It has no cases when the loop has decided.
-func (l *loop) nextRound() round {
-	const headStart = 80 // cases before the search takes turns from open questions
-	if len(l.rows) == 0 {
-		return round{cases: []Case{FromMix}}
-	}
-	if l.prior == nil {
-		l.prior = newFaultPrior(l.designer)
-	}
-	for _, inv := range l.invariants {
-		l.learnUnchecked(inv)
-	}
-	l.turn++
-	if l.turn%8 == 0 && len(l.rows) > headStart && l.searching() {
-		return l.search()
-	}
-	for i := range l.invariants {
-		if r := l.question(l.invariants[(l.turn+i)%len(l.invariants)]); r.cases != nil {
-			return r
+// explain forgets the faults that later cases have refuted, and shrinks the first
+// failure that the others do not explain. It gives up on a target that has wasted
+// its patience, as one that fails at random does.
+func (l *loop) explain() bool {
+	for _, t := range l.targets() {
+		t.faults = slices.DeleteFunc(t.faults, func(f *fault) bool { return l.counterexample(t, f) != nil })
+		if l.total(t).held() == 0 {
+			continue // there is nothing to shrink towards
+		}
+		for i, c := range l.cases {
+			failed, _ := t.verdict(c.Outcome)
+			// What fails on the way to another fault is no concern of the whole, nor is a gap.
+			sought := c.sought || l.Whole == nil && t.gaps != nil
+			if failed && sought && !t.dismissed[i] && t.wasted < t.patience() && t.meets(c.Row) == nil {
+				l.shrink(t, i)
+				return true
+			}
 		}
 	}
-	if l.searching() {
-		return l.search()
+	return false
+}
+
+// baseline returns the row in which each component is off, or else in its first state.
+func (l *loop) baseline() []int {
+	row := make([]int, len(l.Variables))
+	for i, v := range l.Variables {
+		row[i] = max(0, v.Off())
 	}
-	return round{}
+	return row
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mtcause/mtcause/internal/engine/mechanism/noisyor"
+	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -51,8 +52,8 @@ type Suspect struct {
 const resamples = 300
 
 // Invariants estimates rates and shares by standardisation. The chance of a
-// violation given the states is a noisy-OR over the faults, fitted to all cases:
-// since they were chosen by earlier outcomes alone, the likelihood is that of any
+// violation given the states is a noisy-OR over the faults, fitted to the cases on fresh
+// inputs: since they were chosen by earlier outcomes alone, the likelihood is that of any
 // other design. That chance is then averaged over draws from the stated mix, with
 // and without repairs. Intervals come from a Bayesian bootstrap of the counts.
 //
@@ -64,7 +65,7 @@ func (f *Findings) Invariants() []Invariant {
 	rng := rand.New(rand.NewPCG(1, 1))
 	list := []Invariant{}
 	for _, inv := range f.loop.invariants {
-		s := &standardiser{f.loop, inv, f.loop.sampleMix(inv, rng), rng, map[literal][]literal{}}
+		s := &standardiser{f.loop, inv, f.loop.sampleMix(inv, rng), rng, map[plan.Pick][]plan.Pick{}}
 		list = append(list, s.estimate())
 	}
 	return list
@@ -73,11 +74,11 @@ func (f *Findings) Invariants() []Invariant {
 // standardiser standardises one invariant to the mix.
 type standardiser struct {
 	*loop
-	inv *invariant
+	inv *target
 	mix []weighted
 	rng *rand.Rand
 	// dependents remembers the answers of dependentsOf.
-	dependents map[literal][]literal
+	dependents map[plan.Pick][]plan.Pick
 }
 
 // A pattern has a byte for each fault, which is 1 if a row meets it.
@@ -112,7 +113,7 @@ func (r riskSum) at(hazards []float64) (sum float64) {
 }
 
 // rate returns the violation rate of the mix after some repairs.
-func (s *standardiser) rate(repairs ...literal) riskSum {
+func (s *standardiser) rate(repairs ...plan.Pick) riskSum {
 	rate := riskSum{}
 	for _, drawn := range s.mix {
 		row := slices.Clone(drawn.row)
@@ -127,16 +128,16 @@ func (s *standardiser) rate(repairs ...literal) riskSum {
 // repair holds a component in its baseline. As in the analysis of a log, switching
 // it off also switches off those that need it, and a row stays as it is if the
 // constraints forbid even that.
-func (s *standardiser) repair(row []int, baseline literal) {
-	old := row[baseline.variable]
-	row[baseline.variable] = baseline.state
-	if old == baseline.state || s.Allowed(row) {
+func (s *standardiser) repair(row []int, baseline plan.Pick) {
+	old := row[baseline.Variable]
+	row[baseline.Variable] = baseline.State
+	if old == baseline.State || s.Allowed(row) {
 		return
 	}
 	wider := slices.Clone(row)
-	row[baseline.variable] = old
+	row[baseline.Variable] = old
 	for _, off := range s.dependentsOf(baseline) {
-		wider[off.variable] = off.state
+		wider[off.Variable] = off.State
 	}
 	if s.Allowed(wider) {
 		copy(row, wider)
@@ -146,15 +147,15 @@ func (s *standardiser) repair(row []int, baseline literal) {
 // dependentsOf returns, switched off, the components that never run in the mix when one
 // is skipped. It has none for any other state. Unlike a structural zero in a log, this
 // asks for no least expected count: repair checks the result against the constraints.
-func (s *standardiser) dependentsOf(off literal) []literal {
+func (s *standardiser) dependentsOf(off plan.Pick) []plan.Pick {
 	list, known := s.dependents[off]
-	if known || off.state != s.Variables[off.variable].Off() {
+	if known || off.State != s.Variables[off.Variable].Off() {
 		return list
 	}
 	for i, v := range s.Variables {
-		other := literal{variable: i, state: v.Off()}
-		runsWithout := func(drawn weighted) bool { return off.holds(drawn.row) && !other.holds(drawn.row) }
-		if other.state >= 0 && !slices.ContainsFunc(s.mix, runsWithout) {
+		other := plan.Pick{Variable: i, State: v.Off()}
+		runsWithout := func(drawn weighted) bool { return off.In(drawn.row) && !other.In(drawn.row) }
+		if other.State >= 0 && !slices.ContainsFunc(s.mix, runsWithout) {
 			list = append(list, other)
 		}
 	}
@@ -163,18 +164,18 @@ func (s *standardiser) dependentsOf(off literal) []literal {
 }
 
 // baselines returns the best state of each confirmed component of the faults.
-func (s *standardiser) baselines(hazards []float64) (best []literal) {
+func (s *standardiser) baselines(hazards []float64) (best []plan.Pick) {
 	for v, variable := range s.Variables {
-		inFault := slices.ContainsFunc(s.inv.faults, func(f *fault) bool { return f.when.names(v) })
-		if !inFault || !s.ledger.confirmed(v) {
+		inFault := slices.ContainsFunc(s.reported(s.inv), func(f *fault) bool { return f.when.names(v) })
+		if !inFault || !s.ledger.Confirmed(v) {
 			continue
 		}
 		// Faults that ask only for two parts to agree are mended by the baselines
 		// together, so those before this one break a tie.
-		var choice literal
+		var choice plan.Pick
 		lowest := math.Inf(1)
 		for state := range variable.States {
-			r := literal{variable: v, state: state}
+			r := plan.Pick{Variable: v, State: state}
 			rate := s.rate(r).at(hazards) + s.rate(append(slices.Clip(best), r)...).at(hazards)
 			if rate < lowest {
 				choice, lowest = r, rate
@@ -192,7 +193,7 @@ func (s *standardiser) baselines(hazards []float64) (best []literal) {
 //
 // Package shapley does not serve here, since its games are worth a number. These values
 // are riskSums, so one pass over the mix does for every resample of the hazards.
-func (s *standardiser) influences(repairs []literal) []riskSum {
+func (s *standardiser) influences(repairs []plan.Pick) []riskSum {
 	values := make([]riskSum, len(repairs))
 	for i := range values {
 		values[i] = riskSum{}
@@ -222,16 +223,23 @@ func (s *standardiser) influences(repairs []literal) []riskSum {
 
 // fit returns the hazards of the leak and of each fault, and resamples of them.
 func (s *standardiser) fit() (hazards []float64, resampled [][]float64) {
-	checked := s.inv.checked.members()
-	met := [][]int32{checked}
-	for _, f := range s.inv.faults {
-		met = append(met, s.cases(s.inv, scope{base: f.when}).members())
+	met := make([][]int32, 1+len(s.inv.faults))
+	for i, c := range s.cases {
+		if _, checked := c.Violated[s.inv.name]; !checked || !c.fresh {
+			continue
+		}
+		met[0] = append(met[0], int32(i))
+		for k, f := range s.inv.faults {
+			if f.when.holds(c.Row) {
+				met[k+1] = append(met[k+1], int32(i))
+			}
+		}
 	}
-	cells := noisyor.GroupMet(len(s.rows), met)
+	cells := noisyor.GroupMet(len(s.cases), met)
 	events := make([]float64, len(cells.Members))
 	quiet := make([]float64, len(cells.Members))
-	for _, i := range checked {
-		if s.inv.violated.has(int(i)) {
+	for _, i := range met[0] {
+		if s.cases[i].Violated[s.inv.name] {
 			events[cells.Of[i]]++
 		} else {
 			quiet[cells.Of[i]]++
@@ -257,14 +265,15 @@ func (s *standardiser) estimate() Invariant {
 	hazards, resampled := s.fit()
 	rate := s.rate()
 	out := Invariant{
-		Name: s.inv.name, Violations: s.inv.violated.size(), Rate: rate.at(hazards), Missed: s.prior.missed(s.inv),
+		Name: s.inv.name, Violations: s.total(s.inv).failed, Rate: rate.at(hazards), Missed: s.missed(s.inv),
 		Conditions: []Condition{}, Suspects: []Suspect{},
 	}
 	if out.Violations == 0 || out.Rate == 0 {
 		return out
 	}
 	for k, f := range s.inv.faults {
-		if f.chance >= promising && len(s.unconfirmed(f.when)) == 0 {
+		open := slices.ContainsFunc(f.when, func(lit literal) bool { return s.unconfirmed(lit.variable) })
+		if !open && slices.Contains(s.reported(s.inv), f) {
 			out.Conditions = append(out.Conditions, Condition{s.clauses(f.when), noisyor.Chance(hazards[k+1])})
 		}
 	}
@@ -279,10 +288,10 @@ func (s *standardiser) estimate() Invariant {
 		share := influence.at(hazards) / out.Rate
 		low := min(share, stat.Quantile(0.025, stat.Empirical, shares, nil))
 		high := max(share, stat.Quantile(0.975, stat.Empirical, shares, nil))
-		v := s.Variables[repairs[i].variable]
+		v := s.Variables[repairs[i].Variable]
 		out.Suspects = append(out.Suspects, Suspect{
 			Component: v.Name, Confirmed: true, Share: share, Interval: rca.Interval{low, high},
-			Baseline: v.States[repairs[i].state], SameAs: []string{},
+			Baseline: v.States[repairs[i].State], SameAs: []string{},
 		})
 	}
 	slices.SortStableFunc(out.Suspects, func(a, b Suspect) int { return cmp.Compare(b.Share, a.Share) })

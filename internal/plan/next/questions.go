@@ -6,6 +6,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/loop"
+	"github.com/mtcause/mtcause/internal/plan/rivals"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -113,13 +114,13 @@ func (q *invariantPlanner) narrow(open []rca.Component) question {
 	if from == nil {
 		return nil
 	}
-	rivals := loop.NewRivals(q.candidates(open), outcomes, q.rng)
+	weighed := rivals.New(q.candidates(open), outcomes, q.rng)
 	one := func() []plan.Case {
 		for range tries {
 			e := from[q.rng.IntN(len(from))]
 			row := slices.Clone(e.row)
 			valid := func() bool { return q.allowed(row, e.row, nil) && !q.explained(e, row) }
-			if tested := rivals.Separate(row, valid); tested != "" {
+			if tested := weighed.Separate(row, valid); tested != "" {
 				return []plan.Case{q.Case(row, "test "+tested+" as the cause of "+q.Name)}
 			}
 		}

@@ -45,8 +45,8 @@ func Loop(result decide.Result) *page.Page {
 		p.Sentence(fmt.Sprintf("%s has %s, and %s the %s that the loop chose.",
 			s.Log, wording.Counted(s.Cases, "case"), s.Log+decide.PlannedSuffix, wording.Count(s.Aside)))
 	}
-	if r.Decided && r.Violated() {
-		p.Sentence("A further fault that violates less than one time in five may well have been missed.")
+	if r.Decided && r.Violated() && !r.Deterministic {
+		p.Sentence("A further fault that violates less than one time in ten may well have been missed.")
 	}
 	p.Sentence("For a full report on the stated mix, add random cases with `run --cases N`, then use `analyze`.")
 	if !r.Decided {
@@ -111,7 +111,7 @@ func addInvariant(p *page.Page, r *decide.Report, inv loop.Invariant) {
 		conditions.Add(rca.Condition{When: c.When}.String(), wording.Percent(c.Probability, 0))
 	}
 	p.Table(conditions)
-	p.Note("A typical further fault, of one to three states, would have been missed with chance " + wording.Percent(inv.Missed, 0) + ".")
+	p.Note("A further fault, of one to three states, would have been missed with chance " + wording.Percent(inv.Missed, 0) + ".")
 }
 
 func evidence(r *decide.Report, s loop.Suspect) string {

@@ -21,6 +21,8 @@ type Fault struct {
 	// When maps a switch to 0 for skipped, or 1 for ok.
 	When   map[int]int
 	Chance float64
+	// Rare makes it show on only a tenth of the inputs.
+	Rare bool
 }
 
 // System is a loop.System.
@@ -33,6 +35,8 @@ type System struct {
 	// Cases counts those that have run, and Drawn holds those drawn from the mix.
 	Cases int
 	Drawn []loop.Outcome
+	// inputs holds the input of each case that Run has run.
+	inputs []float64
 }
 
 // New returns a sound system of n switches, each of which is on with some chance.
@@ -49,7 +53,7 @@ func New(n int, on float64, rng *rand.Rand) *System {
 // Plant adds a fault of so many switches that no other fault has. One switch in
 // five does its harm by being off.
 func (s *System) Plant(size int, chance float64) {
-	f, taken := Fault{map[int]int{}, chance}, s.Guilty()
+	f, taken := Fault{When: map[int]int{}, Chance: chance}, s.Guilty()
 	for len(f.When) < size {
 		if i := s.Rand.IntN(len(s.Space.Variables)); !slices.Contains(taken, s.Space.Variables[i].Name) {
 			f.When[i] = min(1, s.Rand.IntN(5))
@@ -79,27 +83,51 @@ func (f Fault) Holds(row []int) bool {
 	return true
 }
 
-// Violates runs one case.
-func (s *System) Violates(row []int) bool {
+// RareShare is the part of the inputs on which a rare fault shows.
+const RareShare = 0.1
+
+// HasInputs reports whether a verdict can depend on the input.
+func (s *System) HasInputs() bool {
+	return slices.ContainsFunc(s.Faults, func(f Fault) bool { return f.Rare })
+}
+
+// Input draws an input: a number from 0 to 1.
+func (s *System) Input() float64 {
+	if !s.HasInputs() {
+		return 0
+	}
+	return s.Rand.Float64()
+}
+
+// Violates runs one case on a fresh input.
+func (s *System) Violates(row []int) bool { return s.ViolatesOn(row, s.Input()) }
+
+// ViolatesOn runs one case.
+func (s *System) ViolatesOn(row []int, input float64) bool {
 	s.Cases++
 	holds := 1 - s.Noise
 	for _, f := range s.Faults {
-		if f.Holds(row) {
+		if f.Holds(row) && (!f.Rare || input < RareShare) {
 			holds *= 1 - f.Chance
 		}
 	}
 	return s.Rand.Float64() >= holds
 }
 
-// Run implements loop.System. Flakiness does not depend on the input.
+// Run implements loop.System.
 func (s *System) Run(_ context.Context, cases []loop.Case) (outcomes []loop.Outcome, _ error) {
 	for _, c := range cases {
 		row := c.Row
 		for row == nil || c.Row == nil && !s.Space.Allowed(row) {
 			row = s.Space.Draw(s.Rand)
 		}
-		outcomes = append(outcomes, loop.Outcome{Row: row, Violated: map[string]bool{Invariant: s.Violates(row)}})
-		if c.Row == nil {
+		input := s.Input()
+		if c.InputOf > 0 {
+			input = s.inputs[c.InputOf-1]
+		}
+		s.inputs = append(s.inputs, input)
+		outcomes = append(outcomes, loop.Outcome{Row: row, Violated: map[string]bool{Invariant: s.ViolatesOn(row, input)}})
+		if c.Row == nil || c.Drawn {
 			s.Drawn = append(s.Drawn, outcomes[len(outcomes)-1])
 		}
 	}

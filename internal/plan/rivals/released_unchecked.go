@@ -1,12 +1,14 @@
-package loop
+package rivals
 
-import "slices"
+import (
+	"slices"
+)
 
 // learnUnchecked finds the conditions under which an invariant gets no verdict, as when
 // a precondition names a state or a crash comes first. Cases chosen there would
 // teach nothing, and so be chosen for ever. A single verdict refutes such a
 // condition, and draws from the mix still go everywhere.
-func (l *loop) learnUnchecked(inv *invariant) {
+func (l *released) learnUnchecked(inv *invariant) {
 	const chanceAtMost = 0.05 // that the verdicts are missing at random
 	refuted := func(c condition) bool { return l.cases(inv, scope{base: c}).size() > 0 }
 	inv.unchecked = slices.DeleteFunc(inv.unchecked, refuted)

@@ -1,6 +1,10 @@
-package loop
+package rivals
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mtcause/mtcause/internal/plan/loop"
+)
 
 // The posterior chances at which the loop changes what it does: a promising
 // hypothesis is worth pairs, and a settled one needs no more narrowing down.
@@ -11,31 +15,17 @@ type fault struct {
 	when condition
 	// chance is the posterior chance that it is exactly right.
 	chance float64
-	// likely holds its literals, and those that could well take their place.
-	likely condition
 }
 
-// fault returns the fault of the best hypothesis. A literal is likely if an eighth
-// of the sample has it.
+// fault returns the fault of the best hypothesis.
 func (p *posterior) fault() fault {
-	f := fault{when: p.scope.base.with(p.best.when...), chance: p.bestChance}
-	f.likely = slices.Clone(f.when)
-	votes := map[literal]int{}
-	for _, h := range p.sample {
-		for _, l := range h.when {
-			votes[l]++
-			if votes[l] == sampleSize/8 {
-				f.likely = append(f.likely, l)
-			}
-		}
-	}
-	return f
+	return fault{when: p.scope.base.with(p.best.when...), chance: p.bestChance}
 }
 
 // question plans for the next open question about an invariant. They take turns:
 // turn 0 asks whether it has one more fault, turn 2i + 1 whether fault i is right,
 // and turn 2i + 2 whether a special case of fault i is worse.
-func (l *loop) question(inv *invariant) round {
+func (l *released) question(inv *invariant) round {
 	faults := slices.Clone(inv.faults)
 	questions := 1 + 2*len(faults)
 	for range questions {
@@ -58,7 +48,7 @@ func (l *loop) question(inv *invariant) round {
 }
 
 // findFault looks for a new fault within a known one or, given none, outside them all.
-func (l *loop) findFault(inv *invariant, within condition) round {
+func (l *released) findFault(inv *invariant, within condition) round {
 	// The chance that there is none: beforehand, and that at which to give up.
 	prior, giveUp := priorNoFault, settled
 	switch {
@@ -82,7 +72,7 @@ func (l *loop) findFault(inv *invariant, within condition) round {
 }
 
 // review judges a known fault anew, in the light of the others.
-func (l *loop) review(inv *invariant, f *fault) round {
+func (l *released) review(inv *invariant, f *fault) round {
 	p := l.infer(inv, inv.scopeOf(f.when, f), priorNoFault)
 	*f = p.fault()
 	repeated := slices.ContainsFunc(inv.faults, func(g *fault) bool { return g != f && slices.Equal(g.when, f.when) })
@@ -98,7 +88,7 @@ func (l *loop) review(inv *invariant, f *fault) round {
 
 // replicate plans a few varied cases within a flaky fault. They show whether a special
 // case of it is worse, and how often it violates.
-func (l *loop) replicate(inv *invariant, p *posterior, f *fault) (r round) {
+func (l *released) replicate(inv *invariant, p *posterior, f *fault) (r round) {
 	const flaky, wanted = 0.9, 30
 	met := l.cases(inv, scope{f.when, p.scope.others}).size()
 	for p.best.in < flaky && len(r.cases) < min(wanted-met, l.roundSize()) {
@@ -106,14 +96,14 @@ func (l *loop) replicate(inv *invariant, p *posterior, f *fault) (r round) {
 		if row == nil {
 			break
 		}
-		r.cases = append(r.cases, Case{Row: row, Reason: "see when " + l.brief(f.when) + " violates " + inv.name})
+		r.cases = append(r.cases, loop.Case{Row: row, Reason: "see when " + l.brief(f.when) + " violates " + inv.name})
 	}
 	return r
 }
 
 // test plans pairs for a promising hypothesis, and otherwise the cases that best
 // tell the hypotheses apart.
-func (l *loop) test(inv *invariant, p *posterior) round {
+func (l *released) test(inv *invariant, p *posterior) round {
 	const uninformative = 0.004 // the gain, in nats, below which no case is worth running
 	r := round{invariant: inv.name, bet: p.best}
 	for p.bestChance >= promising && len(r.cases) < l.roundSize() {
@@ -129,7 +119,7 @@ func (l *loop) test(inv *invariant, p *posterior) round {
 		if gain < uninformative {
 			break
 		}
-		r.cases = append(r.cases, Case{Row: row, Reason: "narrow down the cause of " + inv.name})
+		r.cases = append(r.cases, loop.Case{Row: row, Reason: "narrow down the cause of " + inv.name})
 	}
 	return r
 }

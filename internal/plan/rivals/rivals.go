@@ -1,7 +1,15 @@
-package loop
+// Package rivals weighs the conditions that could explain the violations of an
+// invariant, and designs cases that tell them apart.
+package rivals
 
 import (
+	"strings"
+
+	"github.com/mtcause/mtcause/logs"
+
 	"math/rand/v2"
+
+	"github.com/mtcause/mtcause/internal/plan/loop"
 
 	"github.com/mtcause/mtcause/internal/plan"
 )
@@ -14,9 +22,9 @@ type Rivals struct {
 	sample []hypothesis
 }
 
-// NewRivals weighs the conditions over a space. Each outcome has the one verdict, and
+// New weighs the conditions over a space. Each outcome has the one verdict, and
 // at least one is a violation.
-func NewRivals(space plan.Space, outcomes []Outcome, rng *rand.Rand) *Rivals {
+func New(space plan.Space, outcomes []loop.Outcome, rng *rand.Rand) *Rivals {
 	d := newDesigner(space, outcomes, rng)
 	return &Rivals{d, d.infer(d.invariants[0], scope{}, priorNoFault).sample}
 }
@@ -39,4 +47,31 @@ func (r *Rivals) Separate(row []int, valid func() bool) string {
 		}
 	}
 	return ""
+}
+
+// states returns the states in which a literal holds.
+func (d designer) states(lit literal) (states []string) {
+	for i, state := range d.Variables[lit.variable].States {
+		if lit.admits(i) {
+			states = append(states, state)
+		}
+	}
+	return states
+}
+
+// brief words a condition for the reason of a case: "cache with no retry".
+func (d designer) brief(c condition) string {
+	var words []string
+	for _, lit := range c {
+		name := d.Variables[lit.variable].Name
+		switch states := strings.Join(d.states(lit), "/"); states {
+		case logs.OK:
+			words = append(words, name)
+		case logs.Skipped:
+			words = append(words, "no "+name)
+		default:
+			words = append(words, name+"="+states)
+		}
+	}
+	return strings.Join(words, " with ")
 }

@@ -1,9 +1,11 @@
-package loop
+package rivals
 
 import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/plan/loop"
 
 	"github.com/mtcause/mtcause/internal/plan"
 )
@@ -15,7 +17,7 @@ type designer struct {
 	rng *rand.Rand
 }
 
-func newDesigner(space plan.Space, earlier []Outcome, rng *rand.Rand) designer {
+func newDesigner(space plan.Space, earlier []loop.Outcome, rng *rand.Rand) designer {
 	d := designer{space, newHistory(space), rng}
 	d.add(earlier)
 	return d

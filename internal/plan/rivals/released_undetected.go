@@ -1,8 +1,10 @@
-package loop
+package rivals
 
 import (
 	"math"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/plan/loop"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -16,7 +18,7 @@ const missedAtMost, patience = 0.02, 400
 
 // searching is the stopping rule: it reports whether it is too early to say that no
 // fault is left. While nothing is violated, it always is.
-func (l *loop) searching() bool {
+func (l *released) searching() bool {
 	if !slices.ContainsFunc(l.invariants, func(inv *invariant) bool { return inv.violated.size() > 0 }) {
 		return true
 	}
@@ -26,14 +28,14 @@ func (l *loop) searching() bool {
 
 // unexplained reports whether it is too early to put the violations outside the
 // known faults down to background. Several flaky faults look like that at first.
-func (l *loop) unexplained(inv *invariant) bool {
+func (l *released) unexplained(inv *invariant) bool {
 	const casesEach, cases = 30, 400 // for each such violation, and at most
 	outside := l.cases(inv, inv.scopeOf(nil, nil))
 	return outside.size() < min(casesEach*outside.common(inv.violated), cases)
 }
 
 // leastTested returns the invariant that is likeliest to hide a further fault.
-func (l *loop) leastTested() (least *invariant, missed float64) {
+func (l *released) leastTested() (least *invariant, missed float64) {
 	for _, inv := range l.invariants {
 		if chance := l.prior.missed(inv); chance > missed {
 			least, missed = inv, chance
@@ -45,16 +47,16 @@ func (l *loop) leastTested() (least *invariant, missed float64) {
 // search plans cases that are likely to meet a fault that has not shown, and draws
 // from the mix, which are fair to faults of every kind. One case in three is a draw
 // at first, and two in three once the likely faults have been tried.
-func (l *loop) search() (r round) {
+func (l *released) search() (r round) {
 	const early = 60
 	inv, _ := l.leastTested()
 	for range l.roundSize() {
 		l.searched++
 		chosen := (l.searched%3 != 0) == (l.searched < early)
-		c := FromMix
+		c := loop.FromMix
 		if chosen && inv != nil && l.prior.varying != nil {
 			if row, _ := l.mostInformative(l.prior.undetected(inv, l.detectable(inv)), nil); row != nil {
-				c = Case{Row: row, Reason: "search for a fault of " + inv.name}
+				c = loop.Case{Row: row, Reason: "search for a fault of " + inv.name}
 			}
 		}
 		r.cases = append(r.cases, c)
