@@ -22,6 +22,8 @@ func TestMain(m *testing.M) {
 	switch os.Args[2] {
 	case "adder":
 		adder()
+	case "worker":
+		worker()
 	case "print":
 		fmt.Print(os.Args[3])
 	case "reverse":

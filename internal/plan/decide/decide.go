@@ -18,6 +18,7 @@ import (
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/internal/plan/rivals"
+	"github.com/mtcause/mtcause/logs"
 )
 
 const (
@@ -204,6 +205,7 @@ func (d *driver) Run(ctx context.Context, cases []loop.Case) ([]loop.Outcome, er
 func (d *driver) outcomes(records []experiment.Record) (outcomes []loop.Outcome) {
 	for _, r := range records {
 		o := loop.Outcome{Row: d.space.Row(r.Chosen), Violated: map[string]bool{}}
+		o.StageFailed = slices.Contains(slices.Collect(maps.Values(r.Components)), logs.Failed) && !d.experiment.Plain()
 		for name, f := range r.Invariants {
 			// A plain command that does not complete does not pass, so that is one question.
 			if f.Held != nil && (name != experiment.Completes || !d.experiment.Plain()) {

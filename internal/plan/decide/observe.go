@@ -17,7 +17,7 @@ import (
 // were chosen by hand.
 const (
 	unusualCases          = 40
-	leastDraws, mostDraws = 200, 1000
+	leastDraws, mostDraws = loop.LeastDraws, 1000
 	drawsAtOnce           = 25
 )
 

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"encoding/binary"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -142,7 +141,8 @@ func (l *loop) record(o Outcome, input int) {
 	l.byPoint[c.point] = append(l.byPoint[c.point], len(l.cases))
 	l.cases = append(l.cases, c)
 	byName := func(t *target, name string) int { return strings.Compare(t.name, name) }
-	for name := range maps.Keys(o.Violated) {
+	for name, violated := range o.Violated {
+		l.staged = l.staged || violated && o.StageFailed
 		if i, found := slices.BinarySearchFunc(l.invariants, name, byName); !found {
 			gaps := &target{name: name, dismissed: map[int]bool{}}
 			l.invariants = slices.Insert(l.invariants, i, &target{name: name, gaps: gaps, dismissed: map[int]bool{}})

@@ -40,6 +40,8 @@ type Outcome struct {
 	Row []int
 	// Violated has a key for each invariant that was checked.
 	Violated map[string]bool
+	// StageFailed says that a component reported its own failure, which no case can set.
+	StageFailed bool
 }
 
 // System is the system under test.
@@ -80,13 +82,16 @@ type loop struct {
 	err  error
 	// searched counts the cases of the search since the last fault was found.
 	searched int
+	// drawn counts the draws from the mix, and staged says that a stage failed in a violated case.
+	drawn  int
+	staged bool
 }
 
 func newLoop(space plan.Space, opts Options) *loop {
 	l := &loop{
 		Space: space, Options: opts, history: history{byPoint: map[string][]int{}},
 		rng:    rand.New(rand.NewPCG(opts.Seed, 0x6c6f6f70)), // the stream is "loop" in ASCII
-		ledger: NewLedger(len(space.Variables)), left: opts.Budget,
+		ledger: NewLedger(len(space.Variables)), left: opts.Budget, drawn: len(opts.Earlier),
 	}
 	for _, o := range opts.Earlier {
 		l.record(o, 0)
@@ -101,7 +106,7 @@ func Run(ctx context.Context, space plan.Space, system System, opts Options) (*F
 	l.ctx = ctx
 	l.system = system
 	// Each step reports whether it had anything to do. The first that has is taken.
-	steps := []func() bool{l.open, l.explain, l.search, l.measure, l.restore}
+	steps := []func() bool{l.open, l.observe, l.explain, l.search, l.measure, l.restore}
 	for busy := true; busy && !l.stopped(); {
 		busy = slices.ContainsFunc(steps, func(step func() bool) bool { return step() })
 	}
@@ -128,6 +133,9 @@ func (l *loop) run(cases ...Case) bool {
 	l.left -= len(cases)
 	for i, o := range outcomes {
 		l.record(o, cases[i].InputOf)
+		if cases[i].Drawn {
+			l.drawn++
+		}
 	}
 	return !l.stopped()
 }

@@ -88,10 +88,25 @@ func (l *loop) open() bool {
 	return true
 }
 
+// LeastDraws is the fewest draws from the mix on which a failing stage is judged. It was
+// chosen by hand.
+const LeastDraws = 200
+
+// observe gives draws from the mix two cases in three, once a stage has failed in a
+// violated case. Only draws can show its part, and they serve the search too.
+func (l *loop) observe() bool {
+	due := min(2*(len(l.cases)-l.drawn), LeastDraws) - l.drawn
+	if !l.staged || due <= 0 {
+		return false
+	}
+	l.run(slices.Repeat([]Case{FromMix}, due)...)
+	return true
+}
+
 // search runs a round of cases for the invariant that is likeliest to hide a further
 // fault. Two in three are chosen for that, and the others are draws from the mix, which
-// are fair to faults of every kind. While nothing is violated, new inputs are worth
-// the whole budget.
+// are fair to faults of every kind. While nothing is violated, it takes the whole budget
+// unless it is hasty.
 func (l *loop) search() bool {
 	var least *target
 	missed := missedAtMost
@@ -109,7 +124,7 @@ func (l *loop) search() bool {
 	if l.Hasty && !violated && !l.exhaustible() && least != nil && least.unseen.missed(blatant) <= missedAtMost {
 		return false
 	}
-	if (violated || !l.Inputs) && (least == nil || l.searched >= patience) {
+	if (violated || l.Hasty) && (least == nil || l.searched >= patience) {
 		return false
 	}
 	var steering []float64
