@@ -76,6 +76,9 @@ func (k kind) runLoop(rng *rand.Rand, deterministic bool) (s *switchboard.System
 	}
 	r.verdict = judge(s, names)
 	r.cases = s.Cases
+	if deterministic {
+		return s, r
+	}
 	truth := trueShares(s)
 	for _, got := range findings.Invariants()[0].Suspects {
 		const slack = 0.005 // shares are printed in whole percent

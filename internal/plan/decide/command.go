@@ -116,6 +116,9 @@ func NewAnswer(e *experiment.Experiment, records []experiment.Record, s *experim
 			}
 		}
 	}
+	if whole := records[0]; whole.Exit != nil && !whole.Violated() {
+		s.Warnings = append(s.Warnings, "the command could not judge the whole change: it exited with 125")
+	}
 	if c.Submodules {
 		s.Warnings = append(s.Warnings, "submodules are empty in the scratch copy, and their changes are not switched")
 	}

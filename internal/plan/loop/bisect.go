@@ -46,9 +46,9 @@ type belief struct {
 
 // believe weighs each step of a chain of points. Step 0, at which all rows fail alike,
 // has half of the prior. Rows that earlier chains placed count towards the two rates.
-func (q *inquiry) believe(points []string) belief {
+func (q *inquiry) believe(points []string, placed map[string]bool) belief {
 	var in, out tally
-	for p, meets := range q.placed {
+	for p, meets := range placed {
 		switch {
 		case slices.Contains(points, p):
 		case meets:
@@ -106,7 +106,7 @@ func (b belief) mostInformative() int {
 // next returns the step of a chain if that is settled, and otherwise the row to run.
 func (q *inquiry) next(points []string) (index int, settled bool) {
 	if !q.exact(q.target) {
-		b := q.believe(points)
+		b := q.believe(points, q.placed)
 		if best := floats.MaxIdx(b.chance); b.chance[best] >= sure {
 			q.rate = b.in[best]
 			return best, true

@@ -43,7 +43,7 @@ func (q *inquiry) settle() {
 			q.confirm(rows[1], map[int][]int{v: rows[0]})
 		}
 	}
-	q.rate = q.believe([]string{point(q.row, q.input)}).in[0]
+	q.rate = q.believe([]string{point(q.row, q.input)}, q.placed).in[0]
 }
 
 func (q *inquiry) drop(variable int) {
@@ -83,7 +83,8 @@ func (q *inquiry) confirm(failing []int, repaired map[int][]int) {
 	for range patience {
 		suspects = slices.DeleteFunc(suspects, func(v int) bool {
 			without := point(repaired[v], q.input)
-			alike := q.believe([]string{without, point(failing, q.input)}).chance[0] >= sure
+			// By these two rows alone: had the others been placed rightly, there would be no doubt.
+			alike := q.believe([]string{without, point(failing, q.input)}, nil).chance[0] >= sure
 			if alike && q.unconfirmed(v) {
 				q.drop(v)
 				q.placed[without] = true

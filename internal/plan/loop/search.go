@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -163,6 +162,8 @@ func (l *loop) power() float64 {
 // another judges it, so that the search cannot overfit its own stopping rule.
 type unseen struct {
 	steering, judging sample
+	// naming holds, for each variable, the indices of the steering faults that name it.
+	naming [][]int
 	// known holds the faults and gaps that the samples avoid, and counted the cases so far.
 	known   []*fault
 	counted int
@@ -188,18 +189,28 @@ func (f *simulatedFault) holds(row []int) bool {
 // weights returns each fault's chance of having been missed: (1 − power)^met.
 func (s sample) weights(power float64) []float64 {
 	weights := make([]float64, len(s))
+	powers := []float64{1}
 	for i, f := range s {
-		weights[i] = math.Pow(1-power, float64(f.met))
+		for len(powers) <= f.met {
+			powers = append(powers, powers[len(powers)-1]*(1-power))
+		}
+		weights[i] = powers[f.met]
 	}
 	return weights
 }
 
 // missed returns the chance that a further fault of an invariant would not have shown.
 func (l *loop) missed(t *target) float64 {
-	const size = 2000
+	const size = 1500
 	if known := slices.Concat(t.faults, t.gaps.faults); t.unseen == nil || !slices.Equal(t.unseen.known, known) {
 		all := l.simulate(t, 2*size)
 		t.unseen = &unseen{steering: all[:len(all)/2], judging: all[len(all)/2:], known: known}
+		t.unseen.naming = make([][]int, len(l.Variables))
+		for i, f := range t.unseen.steering {
+			for _, v := range f.variables {
+				t.unseen.naming[v] = append(t.unseen.naming[v], i)
+			}
+		}
 	}
 	u := t.unseen
 	for _, c := range l.cases[u.counted:] {
@@ -280,19 +291,13 @@ func (l *loop) aim(t *target, weights []float64) []int {
 	if floats.Sum(weights) == 0 {
 		return nil
 	}
-	naming := make([][]int, len(l.Variables))
-	for i, f := range faults {
-		for _, v := range f.variables {
-			naming[v] = append(naming[v], i)
-		}
-	}
 	row := slices.Clone(faults[floats.MaxIdx(weights)].row)
 	for improved := true; improved; {
 		improved = false
 		for _, v := range l.rng.Perm(len(row)) {
 			old := row[v]
 			met := make([]float64, len(l.Variables[v].States))
-			for _, i := range naming[v] {
+			for _, i := range t.unseen.naming[v] {
 				if row[v] = faults[i].row[v]; faults[i].holds(row) {
 					met[row[v]] += weights[i]
 				}

@@ -1,16 +1,16 @@
 package plans
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
-	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan/decide"
 	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/report"
 	"github.com/mtcause/mtcause/internal/render/runs"
+	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -73,7 +73,7 @@ func addNoContrast(p *page.Page, a *decide.Answer) {
 	case a.Ending == decide.AlwaysFails:
 		p.Answer(fmt.Sprintf("The command fails whatever is varied: it passed in none of %s.", all))
 	case changes:
-		p.Answer("The command does not fail with the whole change, so no hunk is to blame.")
+		p.Answer("The command does not fail with the whole change, so no hunk is named.")
 	default:
 		p.Answer(fmt.Sprintf("The command passes whatever is varied: it failed in none of %s.", all))
 		p.Sentence("If it should have failed, see that the states reach it, through {on}, {NAME} or the environment.")
@@ -106,9 +106,10 @@ func addCauses(p *page.Page, a *decide.Answer) {
 		}
 	}
 	conditions := page.Table{Columns: []page.Column{page.Left("fails when"), page.Right("chance")}}
-	i := slices.IndexFunc(r.Invariants, func(inv loop.Invariant) bool { return inv.Name == experiment.Passes })
-	for _, c := range r.Invariants[i].Conditions {
-		conditions.Add(rca.Condition{When: c.When}.String(), wording.Percent(c.Probability, 0))
+	for _, inv := range r.Invariants { // there is only the one
+		for _, c := range inv.Conditions {
+			conditions.Add(switched(c).String(), wording.Percent(c.Probability, 0))
+		}
 	}
 	p.Table(conditions)
 	if r.Deterministic {
@@ -119,6 +120,20 @@ func addCauses(p *page.Page, a *decide.Answer) {
 			p.Warning(w.Message)
 		}
 	}
+}
+
+// switched calls the states of a switch on and off, since a guilty flag is hardly "ok".
+func switched(c loop.Condition) rca.Condition {
+	words := map[string]string{logs.OK: "on", logs.Skipped: "off"}
+	when := map[string]rca.Clause{}
+	for name, clause := range c.When {
+		var states []string
+		for _, state := range clause.States {
+			states = append(states, cmp.Or(words[state], state))
+		}
+		when[name] = rca.Clause{States: states}
+	}
+	return rca.Condition{When: when}
 }
 
 func addFailing(p *page.Page, a *decide.Answer, c decide.Failing) {
