@@ -2,6 +2,7 @@ package decide
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
@@ -116,8 +117,13 @@ func NewAnswer(e *experiment.Experiment, records []experiment.Record, s *experim
 			}
 		}
 	}
-	if whole := records[0]; whole.Exit != nil && !whole.Violated() {
+	switch whole := records[0]; {
+	case whole.Exit == nil:
+	case !whole.Violated():
 		s.Warnings = append(s.Warnings, "the command could not judge the whole change: it exited with 125")
+	case a.Ending == Varies && !slices.ContainsFunc(a.Failing, func(f Failing) bool { return f.Code == whole.Exit.Code }):
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the whole change, case %s, exited with %d and the smallest failing mix "+
+			"did not, so that mix may fail for another reason", whole.ID(), whole.Exit.Code))
 	}
 	if c.Submodules {
 		s.Warnings = append(s.Warnings, "submodules are empty in the scratch copy, and their changes are not switched")

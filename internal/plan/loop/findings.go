@@ -68,6 +68,16 @@ func (f *Findings) Leads() (all, tied []string) {
 			}
 		}
 	}
+	// A part of a whole that never held, as when it does not build without a confirmed
+	// one, has not been cleared. It may hold the mistake that the other is blamed for.
+	for v, state := range l.Whole {
+		cleared := func(t *target) bool {
+			return l.where(t, func(c pastCase) bool { return c.Row[v] == state }).held() > 0
+		}
+		if f.Decided && l.faults() != nil && !l.suspected(v) && !slices.ContainsFunc(l.invariants, cleared) {
+			all = append(all, l.Variables[v].Name)
+		}
+	}
 	slices.Sort(all)
 	slices.Sort(tied)
 	return slices.Compact(all), slices.Compact(tied)

@@ -83,11 +83,12 @@ func TestExplainsOnlyTheWhole(t *testing.T) {
 		judged      func(row []int) bool
 		want, leads []string
 	}{
-		"two faults":                      {[]switchboard.Fault{on(1, 3, 17), on(1, 9)}, anywhere, []string{"s03", "s09", "s17"}, nil},
-		"a part fails without another":    {[]switchboard.Fault{on(1, 12), needs(2, 15)}, anywhere, []string{"s12"}, nil},
-		"two parts fail unless both are":  {[]switchboard.Fault{on(1, 12), needs(2, 15), needs(15, 2)}, anywhere, []string{"s12"}, nil},
-		"mixes that cannot be judged":     {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[1] == r[18] && r[5] <= r[14] && r[12] <= r[16] }, []string{"s12"}, nil},
-		"the guilty is tied to the other": {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] == r[4] }, nil, []string{"s04", "s12"}},
+		"two faults":                            {[]switchboard.Fault{on(1, 3, 17), on(1, 9)}, anywhere, []string{"s03", "s09", "s17"}, nil},
+		"a part fails without another":          {[]switchboard.Fault{on(1, 12), needs(2, 15)}, anywhere, []string{"s12"}, nil},
+		"two parts fail unless both are":        {[]switchboard.Fault{on(1, 12), needs(2, 15), needs(15, 2)}, anywhere, []string{"s12"}, nil},
+		"mixes that cannot be judged":           {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[1] == r[18] && r[5] <= r[14] && r[12] <= r[16] }, []string{"s12"}, nil},
+		"the guilty needs one that fails alone": {[]switchboard.Fault{on(1, 12), needs(4, 12)}, func(r []int) bool { return r[12] <= r[4] }, []string{"s04"}, []string{"s12"}},
+		"the guilty is tied to the other":       {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] == r[4] }, nil, []string{"s04", "s12"}},
 	} {
 		for _, deterministic := range []bool{false, true} {
 			s := system(20, 1, c.faults...)

@@ -100,9 +100,10 @@ func addCauses(p *page.Page, a *decide.Answer) {
 		p.Answer("Nothing is confirmed.")
 	}
 	if len(r.Unconfirmed) > 0 {
-		p.Sentence("Leads, not confirmed: " + listed(r.Unconfirmed))
-		if r.Decided {
-			p.Sentence("The command could not judge, or too seldom failed in, the cases that switch just one of them.")
+		if r.Decided && a.Revision != "" {
+			p.Answer("The mistake may as well lie in these, which no mix could judge apart: " + listed(r.Unconfirmed))
+		} else {
+			p.Sentence("Leads, not confirmed: " + listed(r.Unconfirmed))
 		}
 	}
 	conditions := page.Table{Columns: []page.Column{page.Left("fails when"), page.Right("chance")}}
