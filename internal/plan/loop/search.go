@@ -134,7 +134,8 @@ func (l *loop) search() bool {
 	var round []Case
 	for n := range 1 + l.searched/12 {
 		if least != nil && (l.Whole != nil || (l.searched+n)%3 != 0) {
-			if row := l.aim(least, steering); row != nil && l.worthRunning(row, round) {
+			row := l.aim(least, steering)
+			if row != nil && l.worthRunning(row, round) && !l.unjudged(least, point(row, 0)) {
 				round = append(round, Case{Row: row, Reason: "search for a fault of " + least.name})
 				continue
 			}

@@ -48,7 +48,14 @@ func (l *loop) shrink(t *target, failure int) {
 	if l.exact(t) || l.failsAgain(t, q.row, q.input, 1) {
 		q.row = q.narrow(l.baseline())
 		q.challenge()
-		q.settle()
+		// Where a row has two causes, settling drops what they do not share. A row that holds
+		// then brings back the rest of one of them.
+		for range l.Variables {
+			q.settle()
+			if !q.answerCounterexamples() {
+				break
+			}
+		}
 	}
 	// A fault that the budget cut short is still a lead.
 	if len(q.when) > 0 && (l.stopped() || l.counterexample(t, &q.fault) == nil) {
@@ -183,12 +190,20 @@ func (q *inquiry) challenge() {
 		q.narrow(random)
 		q.narrow(q.shifted(random, 0))
 	}
+	q.answerCounterexamples()
+}
+
+// answerCounterexamples narrows towards each row that refutes the literals so far, and
+// reports whether that added any.
+func (q *inquiry) answerCounterexamples() bool {
+	before := len(q.when)
 	for known := -1; known < len(q.when) && !q.stopped(); {
 		known = len(q.when)
 		if row := q.counterexample(q.target, &q.fault); row != nil {
 			q.narrow(row)
 		}
 	}
+	return len(q.when) > before
 }
 
 // shifted returns a row with each variable in another state: the next but so many.

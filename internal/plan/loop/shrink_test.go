@@ -88,6 +88,7 @@ func TestExplainsOnlyTheWhole(t *testing.T) {
 		"two parts fail unless both are":        {[]switchboard.Fault{on(1, 12), needs(2, 15), needs(15, 2)}, anywhere, []string{"s12"}, nil},
 		"mixes that cannot be judged":           {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[1] == r[18] && r[5] <= r[14] && r[12] <= r[16] }, []string{"s12"}, nil},
 		"the guilty needs one that fails alone": {[]switchboard.Fault{on(1, 12), needs(4, 12)}, func(r []int) bool { return r[12] <= r[4] }, []string{"s04"}, []string{"s12"}},
+		"several need the guilty":               {[]switchboard.Fault{on(1, 3)}, func(r []int) bool { return max(r[5], r[6], r[7]) <= r[3] }, []string{"s03"}, []string{"s05", "s06", "s07"}},
 		"the guilty is tied to the other":       {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] == r[4] }, nil, []string{"s04", "s12"}},
 	} {
 		for _, deterministic := range []bool{false, true} {
