@@ -132,20 +132,25 @@ func (p pair) inMatrix() bool {
 	return true
 }
 
-// dropCopies takes the identity from each row that repeats another's test, job and verdicts.
+// dropCopies takes the identity from each row that repeats another's test, job and verdicts,
+// unless some such repeats in its log differ.
 func (g *pairing) dropCopies(p pair) {
 	for side, log := range p {
 		keys := make(coded.Hashes, log.Table.Rows())
 		for row := range keys {
 			keys[row] = matrix.Combine(uint64(g.tests[side][row]), matrix.Hash(log.Table.Test(row).Job))
 		}
+		_, runs := keys.Number()
 		for v, name := range log.Table.Names(logs.Invariant) {
 			c := log.Table.Column(name)
 			for row := range c.Rows() {
 				keys[row] += coded.Hash(v, c.State(row))
 			}
 		}
-		numbers, _ := keys.Number()
+		numbers, distinct := keys.Number()
+		if len(distinct) > len(runs) {
+			continue
+		}
 		next := int32(0)
 		for row, number := range numbers {
 			if number == next {

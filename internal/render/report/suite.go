@@ -70,7 +70,7 @@ func suiteAnswer(res *analyze.Result) answer {
 	switch {
 	case top.Lead && s.Jobs <= s.Configurations:
 		a.More = append(a.More, sentence{Caution: true,
-			Text: "That is only a lead: one run cannot rule out a flaky test or a bad machine. Run the matrix again, and give both runs."})
+			Text: "That is only a lead: one run cannot rule out a flaky test or a bad machine. A few more runs in the same folder would tell."})
 	case top.Lead:
 		a.More = append(a.More, sentence{Caution: true, Text: "That is only a lead: these runs are too few to show that it is the cause."})
 	}
