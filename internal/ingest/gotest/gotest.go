@@ -100,7 +100,7 @@ func Parse(in io.Reader, file string, limits reading.Limits) (*testreport.Report
 	var e event
 	var decoder jsontext.Decoder
 	var buffer bytes.Buffer
-	var broken error // of the latest line, which is only cut off if it is the last
+	var broken error // of a line that ends early, which is only cut off if it is the last
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
 		if broken != nil && len(line) > 0 {
@@ -116,6 +116,9 @@ func Parse(in io.Reader, file string, limits reading.Limits) (*testreport.Report
 		decoder.Reset(&buffer, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		if err := e.decode(&decoder); err != nil {
 			broken = fmt.Errorf("%s:%d: this is no event of go test -json (%w); write each run to a file of its own", file, r.line, err)
+			if !errors.Is(err, io.ErrUnexpectedEOF) {
+				return nil, broken
+			}
 		} else {
 			r.take(&e)
 		}
