@@ -69,7 +69,7 @@ func record(t *testing.T, s scenario) (path string, slow float64) {
 }
 
 func TestTheDelayIsFoundAndItsRepairPredicted(t *testing.T) {
-	normal, _ := record(t, scenario{requests: 600})
+	normal, slowAnyway := record(t, scenario{requests: 600})
 	incident, slowBefore := record(t, scenario{requests: 600, delay: 300 * time.Millisecond})
 	_, slowAfter := record(t, scenario{requests: 600})
 	gain := slowBefore - slowAfter
@@ -84,6 +84,10 @@ func TestTheDelayIsFoundAndItsRepairPredicted(t *testing.T) {
 		if s.Regression != (s.Component == "stock") {
 			t.Errorf("%s: regression is %v", s.Component, s.Regression)
 		}
+	}
+	// Without the delay, no request does work that takes it near the limit.
+	if stalled := max(slowAnyway, slowAfter); stalled > gain/20 {
+		t.Skipf("the machine is too busy to measure the gain: %v requests are slow without the delay", stalled)
 	}
 	for command, a := range map[string]answer{"analyze": alone, "compare": compared} {
 		first := a.Latency[0]
