@@ -137,7 +137,7 @@ func (d *decoder) decode(ctx context.Context, free <-chan *columnar.Batch, fille
 			}
 		}
 	}
-	if done != file.NumRows() {
+	if file.NumRows() > 0 && done != file.NumRows() { // some old writers left it at 0
 		return fmt.Errorf("it declares %d rows, but holds %d", file.NumRows(), done)
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 )
 
@@ -23,17 +24,22 @@ const (
 	sumSuffix = ".sum"
 	// moduleRoom is twice the size of the compiled module.
 	moduleRoom = 12 << 20
+	// lazyGC puts off the first collection until the heap has 32 MB. Loading the module takes
+	// less, and leaves little garbage; the time saved pays for the checksum.
+	lazyGC = 800
 )
 
 var (
 	tmpdir, hadTmpdir = os.LookupEnv(tempVariable)
 	sound             = map[string]bool{} // the modules that match their checksums
+	// gcPercent is the collector's own setting, which Restore gives back.
+	gcPercent = debug.SetGCPercent(lazyGC)
 )
 
 func init() { os.Setenv(tempVariable, folder()) }
 
 // Restore records the checksum of a module that was just compiled, and gives TMPDIR
-// its value back. Call it once go-graphviz is initialised.
+// and the collector their values back. Call it once go-graphviz is initialised.
 func Restore() {
 	for _, version := range list(root(os.TempDir())) {
 		for _, module := range modules(version) {
@@ -44,6 +50,7 @@ func Restore() {
 			}
 		}
 	}
+	debug.SetGCPercent(gcPercent)
 	if hadTmpdir {
 		os.Setenv(tempVariable, tmpdir)
 	} else {
