@@ -3,6 +3,7 @@
 // Run it from the repository root; docs/scale.md describes the method.
 //
 //	go run ./bench/speed [-rows small,1m] [-peers none|quick|all]
+//	go run ./bench/speed -suite FOLDER pytest
 //
 // It exits with 1 if a target is missed.
 package main
@@ -29,6 +30,7 @@ type bench struct {
 	ctx                     context.Context
 	dir                     string
 	mtcause, python, duckDB string
+	suite                   string
 	peers                   string
 	runs                    int
 	measured                map[string]cost
@@ -47,6 +49,7 @@ func main() {
 	flag.StringVar(&b.mtcause, "mtcause", "", "the `binary` to time (default: build ./cmd/mtcause)")
 	flag.StringVar(&b.python, "python", "python3", "a Python with pandas and pyAgrum")
 	flag.StringVar(&b.duckDB, "duckdb", "duckdb", "DuckDB's command-line `program`")
+	flag.StringVar(&b.suite, "suite", "", "only time mtcause test in this `folder`, on the command after the flags")
 	flag.Parse()
 
 	var err error
@@ -74,6 +77,9 @@ func rowNames() []string {
 		names = append(names, r.name)
 	}
 	for _, r := range traceRows {
+		names = append(names, r.name)
+	}
+	for _, r := range codeRows {
 		names = append(names, r.name)
 	}
 	return append(names, shapleyRow)
@@ -111,6 +117,12 @@ func (b *bench) run(chosen []string) error {
 		}
 	}
 	fmt.Printf("%s/%s, %d cores, %s; the median of %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), b.runs)
+	if b.suite != "" {
+		if flag.NArg() == 0 {
+			return errors.New("-suite needs a command after the flags, such as pytest")
+		}
+		return b.runSuite(flag.Args())
+	}
 	for i := range rows {
 		if slices.Contains(chosen, rows[i].name) {
 			if err := b.runRow(&rows[i]); err != nil {
@@ -122,6 +134,13 @@ func (b *bench) run(chosen []string) error {
 		needed := slices.ContainsFunc(traceRows, func(other traceRow) bool { return other.base == r.name && slices.Contains(chosen, other.name) })
 		if needed || slices.Contains(chosen, r.name) {
 			if err := b.runTraces(&traceRows[i]); err != nil {
+				return fmt.Errorf("%s: %w", r.name, err)
+			}
+		}
+	}
+	for _, r := range codeRows {
+		if slices.Contains(chosen, r.name) {
+			if err := b.runCode(r); err != nil {
 				return fmt.Errorf("%s: %w", r.name, err)
 			}
 		}

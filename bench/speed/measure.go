@@ -33,18 +33,22 @@ func (c cost) String() string {
 // A contender is a command, and its costs so far.
 type contender struct {
 	peerTarget
-	argv   []string
-	costs  []cost
-	output []byte
+	argv []string
+	// dir is where it runs, if not here, and mayFail allows the exit code of a red suite.
+	dir     string
+	mayFail bool
+	costs   []cost
+	output  []byte
 }
 
 func (b *bench) time(c *contender) error {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(b.ctx, c.argv[0], c.argv[1:]...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Dir = c.dir
 	resetPeak()
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && !(c.mayFail && cmd.ProcessState.ExitCode() == 1) {
 		return fmt.Errorf("%s: %w (docs/scale.md says how to install the peers; -peers none leaves them out)\n%s", c.name, err, stderr.Bytes())
 	}
 	state := cmd.ProcessState
