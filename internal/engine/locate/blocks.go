@@ -3,7 +3,7 @@ package locate
 import (
 	"cmp"
 	"hash/maphash"
-	"math"
+	"iter"
 	"slices"
 	"strings"
 
@@ -21,19 +21,15 @@ type spectrum struct {
 }
 
 type failure struct {
-	row   int
-	name  string
-	count float64
-	// covered is sorted by unit, and lines counts its lines.
-	covered []visit
-	lines   int
-	stack   []frame
-}
-
-// A visit is a unit that a test ran, by its index in a tally, with its lines.
-type visit struct {
-	unit  int
-	lines []int
+	row  int
+	name string
+	// count is the number of cases that the row stands for, and weight what they count as evidence.
+	count, weight float64
+	// units holds the sorted indexes, in a tally, of the units that it ran. lines counts
+	// their lines, and lineSum adds up their numbers, which breaks ties.
+	units          []int32
+	lines, lineSum int
+	stack          []frame
 }
 
 type unit struct {
@@ -82,17 +78,18 @@ func newSpectrum(t *logs.Table, failed, passed []int) *spectrum {
 	}
 	s := &spectrum{}
 	for _, row := range failed {
-		if f := all.failure(t, row); len(f.covered) > 0 {
+		if f := all.failure(t, row); len(f.units) > 0 {
 			s.failures = append(s.failures, f)
 		}
 	}
 	slices.SortFunc(s.failures, compareFailures)
+	weighFailures(s.failures, len(all.names))
 	for i, f := range s.failures {
-		for _, v := range f.covered {
-			all.visit(f.row, v.unit, v.lines, func(at *spot) { at.failures = append(at.failures, int32(i)) })
+		for unit, lines := range all.ran(t, f) {
+			all.visit(f.row, unit, lines, func(at *spot) { at.failures = append(at.failures, int32(i)) })
 		}
 	}
-	for i, weight := range all.weights(t, passed) {
+	for i, weight := range weighPasses(t, passed) {
 		for unit, lines := range t.Covered(passed[i]) {
 			all.visit(passed[i], unit, lines, func(at *spot) { at.passes += weight })
 		}
@@ -103,12 +100,8 @@ func newSpectrum(t *logs.Table, failed, passed []int) *spectrum {
 }
 
 func compareFailures(a, b failure) int {
-	if order := cmp.Or(cmp.Compare(a.lines, b.lines), strings.Compare(a.name, b.name)); order != 0 {
-		return order
-	}
-	return slices.CompareFunc(a.covered, b.covered, func(a, b visit) int {
-		return cmp.Or(cmp.Compare(a.unit, b.unit), slices.Compare(a.lines, b.lines))
-	})
+	return cmp.Or(cmp.Compare(a.lines, b.lines), strings.Compare(a.name, b.name),
+		slices.Compare(a.units, b.units), cmp.Compare(a.lineSum, b.lineSum))
 }
 
 // unit returns the index of a unit, which it adds if it is new.
@@ -123,41 +116,32 @@ func (all *tally) unit(name string) int {
 	return i
 }
 
-// failure reads a failing row. A crash may leave no coverage; then the lines of
-// its stack are all that it is known to have run.
 func (all *tally) failure(t *logs.Table, row int) failure {
 	f := failure{row: row, name: t.CaseID(row), count: float64(t.Count(row)), stack: framesOf(t.Stack(row))}
-	for unit, lines := range t.Covered(row) {
-		f.covered = append(f.covered, visit{unit, slices.Clone(lines)})
-	}
-	if len(f.covered) == 0 {
-		for _, frame := range f.stack {
-			f.covered = append(f.covered, visit{all.unit(frame.unit), frame.lines})
+	for unit, lines := range all.ran(t, f) {
+		f.units = append(f.units, int32(unit))
+		f.lines += max(1, len(lines))
+		for _, line := range lines {
+			f.lineSum += line
 		}
 	}
-	slices.SortFunc(f.covered, func(a, b visit) int { return cmp.Compare(a.unit, b.unit) })
-	for _, v := range f.covered {
-		f.lines += max(1, len(v.lines))
-	}
+	slices.Sort(f.units)
 	return f
 }
 
-// weights says how much each passing row counts. Tests that run the same units
-// are much alike, so m of them count as √m.
-func (all *tally) weights(t *logs.Table, passed []int) []float64 {
-	kinds := make([]uint64, len(passed))
-	alike := map[uint64]float64{}
-	for i, row := range passed {
-		for unit := range t.Covered(row) {
-			kinds[i] += maphash.Comparable(all.seed, unit)
+// ran yields the units that a failure ran, with their lines. A crash may leave no
+// coverage; then the lines of its stack are all that it is known to have run.
+func (all *tally) ran(t *logs.Table, f failure) iter.Seq2[int, []int] {
+	for range t.Covered(f.row) {
+		return t.Covered(f.row)
+	}
+	return func(yield func(int, []int) bool) {
+		for _, frame := range f.stack {
+			if !yield(all.unit(frame.unit), frame.lines) {
+				return
+			}
 		}
-		alike[kinds[i]] += float64(t.Count(row))
 	}
-	weights := make([]float64, len(passed))
-	for i, row := range passed {
-		weights[i] = float64(t.Count(row)) / math.Sqrt(alike[kinds[i]])
-	}
-	return weights
 }
 
 // visit notes that a row ran some ascending lines of a unit, and updates their spots.

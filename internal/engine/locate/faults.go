@@ -18,33 +18,44 @@ const (
 	// unrelated is the score of a failure that no covered line causes.
 	unrelated = 1e-4
 
-	// beamWidth is the number of states that the search keeps. To compare them, it
-	// guesses that each failure left will cost a factor of costOfFailure.
-	beamWidth     = 64
+	// To compare states, the search guesses that each failure left will cost this factor.
 	costOfFailure = 0.05
 )
 
+// limits bound the search. It is exact if none is reached.
+type limits struct {
+	// states is the most that are kept, and margin is how far, as a logarithm, one may
+	// lag behind the best.
+	states int
+	margin float64
+	// groups is the most groups of blocks that are tried for a failure.
+	groups int
+}
+
+// usualLimits change no rank among the first five in the logs of docs/locations.md.
+var usualLimits = limits{states: 64, margin: 30, groups: 64}
+
 // A cause is the failures that one fault is to explain.
 type cause struct {
-	failures set
-	count    float64
+	failures      set
+	count, weight float64
 }
 
 func (s *spectrum) cause(failures set) cause {
 	c := cause{failures: failures}
 	for f := range failures.all() {
 		c.count += s.failures[f].count
+		c.weight += s.failures[f].weight
 	}
 	return c
 }
 
 // logScore is the logarithm of the prior times the likelihood of a fault in a block,
-// as the cause of the failures K:
+// as the cause of some failures:
 //
-//	n/N · B(½ + √|K|, 1 + passes)/B(½, 1) · the geometric mean of its hints
+//	n/N · B(½ + failures, 1 + passes)/B(½, 1) · the geometric mean of its hints
 //
-// where the block has n of all N lines. The root is there since the failures of
-// one fault are much alike.
+// where the block has n of all N lines, and tests count by their weights.
 func (s *spectrum) logScore(b *block, c cause) float64 {
 	hints := 0.0
 	for _, h := range s.units[b.unit].hints {
@@ -53,7 +64,7 @@ func (s *spectrum) logScore(b *block, c cause) float64 {
 		}
 	}
 	prior := math.Log(float64(len(b.lines)) / float64(s.lines))
-	likelihood := mathext.Lbeta(priorFails+math.Sqrt(c.count), priorPasses+b.passes) - logPriorBeta
+	likelihood := mathext.Lbeta(priorFails+c.weight, priorPasses+b.passes) - logPriorBeta
 	return prior + likelihood + hints/c.count
 }
 
@@ -63,7 +74,8 @@ var logPriorBeta = mathext.Lbeta(priorFails, priorPasses)
 type state struct {
 	left set
 	// mass is the logarithm of the sum, over those sets, of the product of their scores.
-	mass float64
+	mass    float64
+	promise float64
 	// arrivals holds the ways in which the state was reached.
 	arrivals []arrival
 	// chance is the probability that the true explanation passes through the state.
@@ -89,9 +101,8 @@ type posterior struct {
 
 // explain sums over the sets of faults that explain every failure. It takes the
 // failures in order, and blames each that is left on a block that it ran, which
-// then explains all that are left and ran it. It is exact if no step has more than
-// width states. A step takes time in width × the blocks that its failure ran.
-func (s *spectrum) explain(ctx context.Context, width int) (posterior, error) {
+// then explains all that are left and ran it. This is a beam search.
+func (s *spectrum) explain(ctx context.Context, limits limits) (posterior, error) {
 	everything := make([]int32, len(s.failures))
 	for f := range everything {
 		everything[f] = int32(f)
@@ -102,7 +113,7 @@ func (s *spectrum) explain(ctx context.Context, width int) (posterior, error) {
 		if err := ctx.Err(); err != nil {
 			return posterior{}, err
 		}
-		steps = append(steps, s.best(s.step(steps[f], f, groups), width))
+		steps = append(steps, best(s.step(steps[f], f, groups, limits.groups), limits))
 	}
 	return s.blame(steps), nil
 }
@@ -124,7 +135,7 @@ func (s *spectrum) groups() [][]*block {
 }
 
 // step returns the states in which the failure f is explained too.
-func (s *spectrum) step(states []*state, f int, groups [][]*block) []*state {
+func (s *spectrum) step(states []*state, f int, groups [][]*block, mostGroups int) []*state {
 	var next []*state
 	byLeft := map[set]*state{}
 	reach := func(left set, a arrival) {
@@ -138,6 +149,7 @@ func (s *spectrum) step(states []*state, f int, groups [][]*block) []*state {
 		to.arrivals = append(to.arrivals, a)
 	}
 	var scores []float64
+	var tried [][]*block
 	for _, from := range states {
 		if !from.left.has(f) {
 			reach(from.left, arrival{from: from, mass: from.mass})
@@ -145,15 +157,43 @@ func (s *spectrum) step(states []*state, f int, groups [][]*block) []*state {
 		}
 		_, others := from.left.split(setOf([]int32{int32(f)}, len(s.failures)))
 		reach(others, arrival{from: from, mass: from.mass + math.Log(unrelated)})
-		for _, blocks := range groups {
-			if blocks[0].failures.has(f) {
-				explained, left := from.left.split(blocks[0].failures)
-				scores = s.logScores(scores[:0], blocks, explained)
-				reach(left, arrival{from, blocks, from.mass + floats.LogSumExp(scores)})
-			}
+		if tried == nil {
+			tried = s.promising(from, f, groups, mostGroups)
+		}
+		for _, blocks := range tried {
+			explained, left := from.left.split(blocks[0].failures)
+			scores = s.logScores(scores[:0], blocks, explained)
+			reach(left, arrival{from, blocks, from.mass + floats.LogSumExp(scores)})
 		}
 	}
 	return next
+}
+
+// promising returns the groups that the failure f ran or, if they are too many, those
+// that lead on best from one state.
+func (s *spectrum) promising(from *state, f int, groups [][]*block, most int) [][]*block {
+	var ran [][]*block
+	for _, blocks := range groups {
+		if blocks[0].failures.has(f) {
+			ran = append(ran, blocks)
+		}
+	}
+	if len(ran) <= most {
+		return ran
+	}
+	lags, order := make([]float64, len(ran)), make([]int, len(ran))
+	var scores []float64
+	for i, blocks := range ran {
+		explained, left := from.left.split(blocks[0].failures)
+		scores = s.logScores(scores[:0], blocks, explained)
+		lags[i] = -promise(floats.LogSumExp(scores), left)
+	}
+	floats.ArgsortStable(lags, order)
+	kept := make([][]*block, most)
+	for i := range kept {
+		kept[i] = ran[order[i]]
+	}
+	return kept
 }
 
 func (s *spectrum) logScores(scores []float64, blocks []*block, explained set) []float64 {
@@ -164,19 +204,27 @@ func (s *spectrum) logScores(scores []float64, blocks []*block, explained set) [
 	return scores
 }
 
-// best keeps the states that promise the most mass in the end.
-func (s *spectrum) best(states []*state, width int) []*state {
-	if len(states) <= width {
-		return states
-	}
-	promise := make(map[*state]float64, len(states))
+// promise guesses the logarithm of the mass that a state will have in the end.
+func promise(mass float64, left set) float64 {
+	return mass + float64(left.size())*math.Log(costOfFailure)
+}
+
+// best keeps the most promising states, the best first.
+func best(states []*state, limits limits) []*state {
+	top := math.Inf(-1)
 	for _, st := range states {
-		promise[st] = rounded(st.mass + float64(st.left.size())*math.Log(costOfFailure))
+		// Rounding lets sums that were taken in another order tie.
+		st.promise = math.Round(promise(st.mass, st.left)*1e6) / 1e6
+		top = max(top, st.promise)
 	}
+	states = slices.DeleteFunc(states, func(st *state) bool { return st.promise < top-limits.margin })
 	slices.SortFunc(states, func(a, b *state) int {
-		return cmp.Or(cmp.Compare(promise[b], promise[a]), cmp.Compare(a.left, b.left))
+		if a.promise != b.promise {
+			return cmp.Compare(b.promise, a.promise)
+		}
+		return cmp.Compare(a.left, b.left)
 	})
-	return slices.Clone(states[:width])
+	return slices.Clone(states[:min(len(states), limits.states)])
 }
 
 // blame turns the steps of the search into chances. The last step has one state.

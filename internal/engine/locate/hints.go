@@ -68,10 +68,11 @@ func (s *spectrum) findHints() {
 	for i := range s.units {
 		u := &s.units[i]
 		words := wordsOf(u.name)
-		for f := range s.failures {
-			if !slices.ContainsFunc(u.blocks, func(b *block) bool { return b.failures.has(f) }) {
-				continue
-			}
+		ran := setOf(nil, len(s.failures))
+		for _, b := range u.blocks {
+			ran = ran.union(b.failures)
+		}
+		for f := range ran.all() {
 			weight := share(words, names[f]) * math.Log(nameBoost)
 			if depth := depths[f][u.name]; depth > 0 {
 				weight += math.Log1p(stackBoost / float64(depth))

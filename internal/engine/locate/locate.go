@@ -2,7 +2,7 @@
 //
 // The model is that any covered line may be faulty, and that a faulty line fails a
 // test that runs it with an unknown chance. blocks.go gathers the evidence on each
-// line, hints.go reads stacks and names, and faults.go sums over the sets of faults
+// line, weights.go discounts tests that are alike, hints.go reads stacks and names, and faults.go sums over the sets of faults
 // that would explain every failure. docs/locations.md has the formulas.
 package locate
 
@@ -37,7 +37,7 @@ type Location struct {
 // and those that passed. The order of the rows does not matter.
 func Rank(ctx context.Context, t *logs.Table, failed, passed []int) ([]Location, error) {
 	s := newSpectrum(t, failed, passed)
-	found, err := s.explain(ctx, beamWidth)
+	found, err := s.explain(ctx, usualLimits)
 	if err != nil {
 		return nil, err
 	}
@@ -67,14 +67,17 @@ func (s *spectrum) location(u int, found posterior) Location {
 	if len(unit.blocks) == 0 {
 		return l
 	}
-	alone := func(b *block) float64 { return rounded(s.logScore(b, s.cause(b.failures))) }
+	// Where the search has not reached, a block's promise as the first fault orders it.
+	alone := func(b *block) float64 {
+		return s.logScore(b, s.cause(b.failures)) - float64(b.failures.size())*math.Log(costOfFailure)
+	}
 	best := slices.MaxFunc(unit.blocks, func(a, b *block) int {
 		if order := cmp.Compare(rounded(found.blocks[a]), rounded(found.blocks[b])); order != 0 {
 			return order
 		}
-		return cmp.Compare(alone(a), alone(b))
+		return cmp.Compare(rounded(alone(a)), rounded(alone(b)))
 	})
-	l.score = alone(best)
+	l.score = rounded(alone(best))
 	l.Lines = slices.DeleteFunc(slices.Clone(best.lines), func(line int) bool { return line == noLine })
 	for f := range best.failures.all() {
 		l.Failures = append(l.Failures, s.failures[f].row)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mtcause/mtcause/logs"
@@ -104,7 +105,7 @@ func TestTheSearchAgreesWithEnumeration(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		s := newSpectrum(tableOf(t, randomSuite(r, 1+r.IntN(6))))
-		found, err := s.explain(t.Context(), beamWidth)
+		found, err := s.explain(t.Context(), limits{states: 64, margin: math.Inf(1), groups: 64})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -190,6 +191,24 @@ func TestWordsOf(t *testing.T) {
 	} {
 		if got := fmt.Sprint(wordsOf(name)); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestManyFaultsAreNotBlamedOnCodeThatEveryTestRuns(t *testing.T) {
+	const faults = 8
+	r := rand.New(rand.NewPCG(5, 6))
+	var tests []test
+	for i := range 1000 {
+		c := test{Case: logs.Case{Covered: map[string][]int{"core": {1}, fmt.Sprint("feature", i%50): {1}}}, failed: i%50 < faults}
+		for range 4 {
+			c.Covered[fmt.Sprint("helper", r.IntN(100))] = []int{1}
+		}
+		tests = append(tests, c)
+	}
+	for _, l := range rank(t, tests)[:faults] {
+		if !strings.HasPrefix(l.Unit, "feature") || l.Chance < 0.9 {
+			t.Errorf("%s has rank %d and chance %v; want only the failing features", l.Unit, l.Rank, l.Chance)
 		}
 	}
 }

@@ -28,6 +28,14 @@ func (s set) split(other set) (in, out set) {
 	return set(data[:len(s)]), set(data[len(s):])
 }
 
+func (s set) union(other set) set {
+	data := []byte(s)
+	for i := range data {
+		data[i] |= other[i]
+	}
+	return set(data)
+}
+
 func (s set) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := range len(s) {
