@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/ask/locations"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/engine/cases/matrix"
@@ -48,6 +49,8 @@ type Result struct {
 	Latency []latency.Slowed `json:"latency,omitempty"`
 	Speed   *Speed           `json:"-"`
 	Turns
+	// Answer locates the faults behind TurnedRed. Only Run sets it.
+	locations.Answer
 	// Tables holds the two logs. Only Run sets it.
 	Tables []*logs.Table `json:"-"`
 }
@@ -148,6 +151,9 @@ func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings 
 		return nil, err
 	}
 	if err := res.compareTraces(ctx, read); err != nil {
+		return nil, err
+	}
+	if err := res.locate(ctx, read[after].Table); err != nil {
 		return nil, err
 	}
 	for side, log := range p {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/ask/compare"
 	"github.com/mtcause/mtcause/internal/ask/locations"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
@@ -29,6 +30,15 @@ const (
 // codePage is the report on a log with coverage. Its components, such as the
 // parameters of tests, appear only where one is a suspect.
 func (r Report) codePage(lim limits) *page.Page {
+	// A matrix has more to say than where the code is wrong.
+	if byTests(r.Result) && len(r.Result.Ranking) > 0 {
+		p := r.suitePage(lim)
+		if len(r.Result.Locations) > 0 {
+			p.Heading("The code behind the failures")
+			sayLocations(p, r.Result.Answer, lim, seeAll)
+		}
+		return p
+	}
 	p := &page.Page{}
 	sayLocations(p, r.Result.Answer, lim, seeAll)
 	detailed, more := first(withSuspects(r.Result), lim.detailed)
@@ -47,6 +57,14 @@ func (r Report) codePage(lim limits) *page.Page {
 	warn(p, codeWarnings(r.Result), lim.warnings)
 	p.Sentence(r.Verdicts())
 	return p
+}
+
+// turnedCodeSection says where the cases that turned red point.
+func turnedCodeSection(p *page.Page, res *compare.Result) {
+	if len(res.Locations) > 0 {
+		p.Heading("The code behind what turned red")
+		sayLocations(p, res.Answer, short, seeJSON)
+	}
 }
 
 func withSuspects(res *analyze.Result) []*rca.Invariant {

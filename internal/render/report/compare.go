@@ -24,6 +24,7 @@ func Comparison(res *compare.Result) *page.Page {
 		p.Sentence(wording.Counted(res.Paired, "case") + " in both logs. " + turnsSentence(res, "case"))
 		listTurns(p, res, short.leads)
 	}
+	turnedCodeSection(p, res)
 	speedSection(p, res)
 	invariants := slices.Clone(res.Invariants)
 	slices.SortStableFunc(invariants, func(a, b compare.Invariant) int {

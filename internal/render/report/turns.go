@@ -119,6 +119,7 @@ func suiteComparison(res *compare.Result) *page.Page {
 		p.Sentence("Caution: " + wording.Counted(res.VanishedCases, "case") + " vanished.")
 	}
 	listTurns(p, res, short.listed)
+	turnedCodeSection(p, res)
 
 	if res.Regression || res.Better() != "" {
 		p.Heading("Beyond chance")
