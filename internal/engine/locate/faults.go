@@ -32,8 +32,8 @@ type limits struct {
 	groups int
 }
 
-// usualLimits change no rank among the first five in the logs of docs/locations.md.
-var usualLimits = limits{states: 64, margin: 30, groups: 64}
+// On the logs of docs/locations.md, usualLimits rank as well as a search four times as wide.
+var usualLimits = limits{states: 64, margin: 100, groups: 64}
 
 // A cause is the failures that one fault is to explain.
 type cause struct {
