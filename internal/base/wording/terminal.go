@@ -88,6 +88,14 @@ func Shorten(s string, width int) string {
 	return head + "…" + s[fitting(s, total-(width-Width(head)-2)):]
 }
 
+// Clip makes a text fit width columns, by leaving out its end.
+func Clip(s string, width int) string {
+	if Width(s) <= width {
+		return s
+	}
+	return s[:fitting(s, width-1)] + "…"
+}
+
 // fitting is the length of the longest start of s that fits width columns, but
 // at least that of its first character.
 func fitting(s string, width int) int {

@@ -22,7 +22,9 @@ const Remedy = "run `pytest --junitxml=junit.xml --cov --cov-context=test`, and 
 // ErrNoContexts is the error of a report that does not say which test ran a line.
 var ErrNoContexts = errors.New("this report of coverage.py does not say which test ran each line; " + Remedy)
 
-var start = regexp.MustCompile(`\A\{\s*"meta":\s*\{[^{}]*"branch_coverage"`)
+// start matches a report as it was written, or with its keys in another order.
+var start = regexp.MustCompile(`\A\{\s*(?:"meta":\s*\{[^{}]*"branch_coverage"|"totals":\s*\{[^{}]*"num_statements"|` +
+	`"files":\s*\{\s*"[^"]+":\s*\{\s*"(?:classes|contexts|functions|summary|\w+_lines|\w+_branches)")`)
 
 // Detect reports whether a text starts as such a report does.
 func Detect(head []byte) bool { return start.Match(head) }

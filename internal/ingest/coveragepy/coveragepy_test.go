@@ -45,6 +45,12 @@ func TestATestsLinesAreFoundByItsJUnitName(t *testing.T) {
 	}
 }
 
+func TestAReportWithSortedKeysIsDetected(t *testing.T) {
+	if !Detect([]byte(`{ "files": { "a.py": { "classes": {`)) || Detect([]byte(`{"files": {"a": 1}, "invariants": {}}`)) {
+		t.Error("took a report for a log, or a log for a report")
+	}
+}
+
 func TestABrokenReportIsRefused(t *testing.T) {
 	for _, text := range []string{report[:len(report)-1], report + report, `{"files": []}`} {
 		if _, err := Parse(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "write it again") {

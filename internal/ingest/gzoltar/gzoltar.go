@@ -146,7 +146,7 @@ func (r *reader) addProbe(text string, _ int) error {
 }
 
 // testRow matches a test's name, which may hold commas, its outcome, its time and its trace.
-var testRow = regexp.MustCompile(`^(.+?),(PASS|FAIL)(?:,\d*(?:,(.*))?)?$`)
+var testRow = regexp.MustCompile(`^(.+?),(PASS|FAIL)(?:,[^,]*(?:,(.*))?)?$`)
 
 func (r *reader) addTest(text string, _ int) error {
 	match := testRow.FindStringSubmatch(text)

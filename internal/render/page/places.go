@@ -43,7 +43,7 @@ func (t Terminal) places(b *strings.Builder, list []Place) {
 		}
 		b.WriteString(indent + right(place.Rank, rankWidth) + gap + t.paint(right(place.Chance, chanceWidth), amber) + gap + name + "\n")
 		if place.Source != "" {
-			b.WriteString(margin + indent + wording.Shorten(place.Source, t.Width-len(margin+indent)) + "\n")
+			b.WriteString(margin + indent + wording.Clip(place.Source, t.Width-len(margin+indent)) + "\n")
 		}
 		if place.Explains != "" {
 			t.paragraph(b, margin+indent, margin+indent+indent, "would explain "+place.Explains, faint)

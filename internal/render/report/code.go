@@ -216,7 +216,7 @@ func explains(l locations.Location) string {
 		text += ", such as " + l.Examples[0]
 	}
 	if message, _, _ := strings.Cut(strings.TrimSpace(l.Message), "\n"); message != "" {
-		text += ": " + wording.Shorten(wording.Line(message), messageWidth)
+		text += ": " + wording.Clip(wording.Line(message), messageWidth)
 	}
 	return text
 }

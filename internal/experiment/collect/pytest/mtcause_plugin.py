@@ -35,8 +35,8 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 LONGEST_STATE = 60
 LONGEST_TEXT = 1000
-# An object's address, which differs in every run.
-ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+# An object's address, which differs in every run, or a terminal's colour code.
+NOISE = re.compile(r" at 0x[0-9a-fA-F]+|\x1b\[[0-9;]*m")
 # The invariant of the tests without parameters. No parameter can have this name.
 PLAIN = "plain tests"
 
@@ -248,7 +248,7 @@ class Recorder:
             attempt.verdict = "violated"
             crash = getattr(report.longrepr, "reprcrash", None)
             message = crash.message if crash else report.longreprtext
-            attempt.message = ADDRESS.sub("", message)
+            attempt.message = NOISE.sub("", message)
             attempt.frames = frames_of(call.excinfo.value if call.excinfo else None)
         elif report.passed and report.when == "call":
             attempt.verdict = "held"
