@@ -382,3 +382,75 @@ func TestConjunctionIsNotWrittenAsALeak(t *testing.T) {
 	}
 	analyzeLines(t, lines...).wantConditions("a is ok and b is ok")
 }
+
+func TestRepeatsAtOtherTimesOrHostsFrameNobody(t *testing.T) {
+	for _, run := range []string{`"time":%d`, `"factors":{"host":"h%d"}`} {
+		for seed := range uint64(4) {
+			rng := rand.New(rand.NewPCG(seed, 12))
+			var lines []string
+			for i := range 120 {
+				mix, violated := rng.IntN(64), rng.IntN(3)/2
+				on := fmt.Sprintf(`"a":%d,"b":%d,"c":%d,"d":%d,"e":%d,"f":%d`, mix&1, mix>>1&1, mix>>2&1, mix>>3&1, mix>>4&1, mix>>5)
+				for day := range 7 {
+					lines = append(lines, group(fmt.Sprintf(`"input":"i%d",`+run+`,"components":{%s}`, i%20, day, on), violated, 1))
+				}
+			}
+			analyzeLines(t, lines...).wantSuspects()
+		}
+	}
+}
+
+func TestSuspectOfOneInvariantIsNotClearedOverall(t *testing.T) {
+	for violations := 6; violations < 12; violations++ {
+		var lines []string
+		for a := range 2 {
+			fields := func(g int) string { return fmt.Sprintf(`"a":%d,"g":%d`, a, g) }
+			lines = append(lines, verdicts(fields(0), `"p":1,"q":1,"r":1`, 500-a*violations), verdicts(fields(1), `"p":0,"q":0,"r":1`, 500))
+		}
+		o := analyzeLines(t, append(lines, verdicts(`"a":1,"g":0`, `"p":1,"q":1,"r":0`, violations))...)
+		if o.of("r").component("a").Status == rca.Suspect && o.overall("a").Status == rca.Cleared {
+			t.Errorf("with %d violations, a is a suspect for r and cleared overall", violations)
+		}
+	}
+}
+
+func TestStateThatIsNeverCheckedIsNotCleared(t *testing.T) {
+	for _, violations := range []int{0, 500} {
+		o := analyzeLines(t, states(`"m":"v1"`, violations, 5000), states(`"m":"v2"`, violations, 5000), unchecked(`"m":"v3"`, 3000))
+		o.wantStatus("m", rca.Unclear)
+		o.wantWarning("unchecked", "m")
+	}
+}
+
+func TestCrashUnderAnotherNameLosesTheVerdict(t *testing.T) {
+	analyzeLines(t, states(`"a":0`, 200, 2000), states(`"a":1`, 200, 800), verdicts(`"a":1`, `"whole":0`, 1200)).wantSuspects()
+}
+
+func TestHelpersStayBelowTheCulprit(t *testing.T) {
+	table := read(t, states(``, 0, 200), states(`"parse":1,"trim":1,"twin":1`, 80, 80), states(`"trim":1`, 0, 4))
+	for _, opts := range []rca.Options{{}, {Graph: graph(t, "digraph { trim -> {parse twin} -> v }")}} {
+		o := analyze(t, table, opts)
+		o.wantSuspects("parse", "twin")
+		if c := o.component("trim"); c.Rank != 3 || len(c.SameAs) > 0 {
+			t.Errorf("trim has rank %d, like %v", c.Rank, c.SameAs)
+		}
+	}
+}
+
+func TestRepeatsOfFewInputsAreExplained(t *testing.T) {
+	var lines []string
+	for i := range 6 {
+		lines = append(lines, group(fmt.Sprintf(`"input":"i%d","components":{"a":%d}`, i/2, i%2), 50*(i%2), 50))
+	}
+	analyzeLines(t, lines...).wantWarning("repeats", "300 cases weigh like about 6")
+}
+
+func TestSettingWithAWordTakesAnyValueAsBaseline(t *testing.T) {
+	lines := []string{states(`"batch":"auto"`, 0, 100)}
+	for value := range 600 {
+		lines = append(lines, states(fmt.Sprintf(`"batch":%d`, 100+value), 4*(value/450), 10))
+	}
+	o := analyze(t, read(t, lines...), rca.Options{Baselines: map[string]string{"batch": "200.5"}})
+	o.near("the threshold", o.Conditions[0].When["batch"].Above, 549, 2)
+	o.wantSuspects("batch")
+}

@@ -44,6 +44,12 @@ func causalGraph(ctx context.Context, invariants []*Invariant) *dag.Graph {
 				point(whole, in.Verdicts.Invariant)
 			}
 		}
+		// A factor that may stand for a component stays a possible cause.
+		for f := range inv.Findings.All() {
+			for _, v := range f.Confounders() {
+				point([]coded.Condition{{{Var: v, States: in.Frame.Seen(v)}}}, in.Verdicts.Invariant)
+			}
+		}
 		if in.Owner != "" && in.Verdicts.Checked > 0 {
 			arrows = append(arrows, [2]string{in.Owner, in.Verdicts.Invariant})
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -106,6 +108,10 @@ func (s *system) force(t *logs.Table, baselines map[string]string) error {
 
 		v, _ := s.frame.Find(name)
 		labels := s.frame.Vars[v].Member(name).States
+		if x, err := strconv.ParseFloat(wanted, 64); err == nil && s.frame.Vars[v].Cuts != nil {
+			// A value of a numeric setting stands for its range.
+			wanted = labels[sort.SearchFloat64s(s.frame.Vars[v].Cuts, x)]
+		}
 		var states coded.States
 		var known []string
 		for state := range s.frame.Vars[v].Single.All() {

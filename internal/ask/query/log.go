@@ -10,9 +10,11 @@ import (
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/internal/ask/check"
 	"github.com/mtcause/mtcause/internal/ask/discrete"
+	"github.com/mtcause/mtcause/internal/base/ranges"
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -51,6 +53,7 @@ func OfLog(ctx context.Context, from Analysis, q Question, limits bayesnet.Limit
 		return nil, err
 	}
 	m := model{from.Log, n}
+	q.roundSettings(m)
 	if err := q.checkEstimable(m); err != nil {
 		return nil, err
 	}
@@ -76,6 +79,24 @@ func OfLog(ctx context.Context, from Analysis, q Question, limits bayesnet.Limit
 	a.warnOfMissingCases(m, asked)
 	a.Warnings = append(a.Warnings, warning.From(from.Log.Warnings())...)
 	return a, nil
+}
+
+// roundSettings replaces a value of a numeric setting by the one that stands for its range,
+// where the model has joined the values. That is the greatest which is not above it.
+func (q Question) roundSettings(m model) {
+	for _, states := range []States{q.Do, q.Given} {
+		for name, typed := range states {
+			known := m.net.States(name)
+			if c := m.log.Column(name); c.Role() != logs.Component || len(c.States()) <= len(known) {
+				continue
+			}
+			for _, state := range known {
+				if ranges.Value(state) <= ranges.Value(typed) && !slices.Contains(known, cases.OtherStates) {
+					states[name] = state
+				}
+			}
+		}
+	}
 }
 
 // checkEstimable refuses a variable that the model lacks, and a state that the log does.

@@ -69,7 +69,7 @@ func TestRarestStatesArePooled(t *testing.T) {
 	}
 	_, f := build(t, cases)
 	labels := f.Vars[0].Members[0].States
-	if !slices.Equal(f.Pooled, []string{"model"}) || labels[f.Code(0, f.RowOf[0])] != otherStates || labels[f.Code(0, f.RowOf[399])] != "v399" {
+	if !slices.Equal(f.Pooled, []string{"model"}) || labels[f.Code(0, f.RowOf[0])] != OtherStates || labels[f.Code(0, f.RowOf[399])] != "v399" {
 		t.Errorf("pooled %v, and kept %v", f.Pooled, labels)
 	}
 }

@@ -15,8 +15,8 @@ const (
 	// maxKept leaves room among a variable's states for the pooled rest, for
 	// "failed", for "not logged" and for a repair's "ok".
 	maxKept = 252
-	// otherStates labels the pooled rest of a column with too many states.
-	otherStates = "(any other)"
+	// OtherStates labels the pooled rest of a column with too many states.
+	OtherStates = "(any other)"
 	// chunk is the number of rows that are coded at a time.
 	chunk = 4096
 )
@@ -99,7 +99,7 @@ func keepStates(t *logs.Table, c *logs.Column) (labels []string, code []uint8) {
 		labels = append(labels, states[state])
 	}
 	if len(kept) < len(states) {
-		labels = append(labels, otherStates)
+		labels = append(labels, OtherStates)
 	}
 	return labels, code
 }

@@ -39,7 +39,8 @@ func checkedRows(t *logs.Table, c *logs.Column) (rows []int) {
 
 // lost counts the cases that might have had a verdict on an invariant, and have none. It
 // is nil if there are none. A case of another test is not among them: it checks an
-// invariant that never comes together with this one.
+// invariant that never comes together with this one, and that holds at times. One that
+// never does may only record the crash that lost the verdict.
 func (f *Frame) lost(c *logs.Column) *Verdicts {
 	checked := checkedRows(f.table, c)
 	together := map[*logs.Column]bool{nil: true}
@@ -49,7 +50,8 @@ func (f *Frame) lost(c *logs.Column) *Verdicts {
 			continue
 		}
 		if _, known := together[other]; !known {
-			together[other] = slices.ContainsFunc(checked, func(row int) bool { return other.State(row) != logs.NotLogged })
+			together[other] = !slices.Contains(other.States(), logs.Held) ||
+				slices.ContainsFunc(checked, func(row int) bool { return other.State(row) != logs.NotLogged })
 		}
 		if together[other] {
 			if counts == nil {

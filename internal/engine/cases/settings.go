@@ -28,7 +28,8 @@ func stateCounts(t *logs.Table, c *logs.Column) []float64 {
 	return counts
 }
 
-// orderSetting codes a component whose variants are many distinct numbers: as ranges
+// orderSetting codes a component whose variants are many distinct numbers, and a few words at most:
+// as ranges
 // in rising order, each labelled by a value in it, and then the other states. It
 // returns the code of each state s at s+1, and no cuts for any other column.
 func orderSetting(t *logs.Table, c *logs.Column) (labels []string, code []uint8, cuts []float64) {
@@ -39,13 +40,9 @@ func orderSetting(t *logs.Table, c *logs.Column) (labels []string, code []uint8,
 	values := make([]float64, len(states))
 	var numbers, others []int
 	for state, label := range states {
-		x, err := strconv.ParseFloat(label, 64)
-		switch {
-		case slices.Contains(outcomes, label):
+		if x, err := strconv.ParseFloat(label, 64); err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
 			others = append(others, state)
-		case err != nil || math.IsNaN(x) || math.IsInf(x, 0):
-			return nil, nil, nil
-		default:
+		} else {
 			values[state] = x
 			numbers = append(numbers, state)
 		}
@@ -53,7 +50,7 @@ func orderSetting(t *logs.Table, c *logs.Column) (labels []string, code []uint8,
 	slices.SortFunc(numbers, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	// Versions such as 3.1 and 3.10 are one number, and so no setting.
 	distinct := slices.CompactFunc(slices.Clone(numbers), func(a, b int) bool { return values[a] == values[b] })
-	if len(distinct) < len(numbers) || len(numbers) <= fewValues {
+	if len(distinct) < len(numbers) || len(numbers) <= fewValues || len(others) > fewValues {
 		return nil, nil, nil
 	}
 
@@ -63,7 +60,7 @@ func orderSetting(t *logs.Table, c *logs.Column) (labels []string, code []uint8,
 		sizes[i] = counts[state]
 	}
 	code = make([]uint8, len(states)+1)
-	for i, bin := range stats.Bins(sizes, maxKept-len(outcomes), stats.AtQuantiles) {
+	for i, bin := range stats.Bins(sizes, maxKept-len(others), stats.AtQuantiles) {
 		code[numbers[i]+1] = uint8(bin)
 		if int(bin) < len(labels) {
 			continue

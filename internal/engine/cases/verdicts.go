@@ -36,7 +36,7 @@ func (f *Frame) Verdicts(c *logs.Column) *Verdicts {
 	if f.repeats.copies != nil {
 		y.Units = f.countVerdicts(c, f.repeats.units)
 	}
-	if y.Units.Checked < f.Cases && y.Violations > 0 {
+	if y.Units.Checked < f.Cases && y.Checked > 0 {
 		y.Lost = f.lost(c)
 	}
 	if c.Graded() {

@@ -53,6 +53,9 @@ func (a *assessment) bound(ctx context.Context) {
 			return
 		}
 		a.raise(f, direct, share)
+		for _, stratum := range a.standingOut(f, direct) {
+			a.raise(f, []*coded.Tally{stratum}, share)
+		}
 		if a.losesVerdicts(f.Var) {
 			a.raise(f, readings[0], share)
 			a.raise(f, readings[1], share)
@@ -60,6 +63,19 @@ func (a *assessment) bound(ctx context.Context) {
 		if slices.Contains(parents, f.Var) && !slices.Contains(nodes, f.Var) {
 			a.raise(f, total(), 1)
 		}
+	})
+}
+
+// standingOut returns the strata in which a component's blamed states violate more often,
+// beyond chance. Its harm may be confined to one, and a bound on all would thin that out.
+func (a *assessment) standingOut(f *Finding, strata []*coded.Tally) []*coded.Tally {
+	contrasts := a.contrasts(f)
+	return slices.DeleteFunc(slices.Clone(strata), func(stratum *coded.Tally) bool {
+		return !slices.ContainsFunc(contrasts, func(states coded.States) bool {
+			in := stratum.Over(coded.Literal{Var: f.Var, States: states})
+			table := stats.TwoByTwo(stratum.Total.Cases, in.Cases, stratum.Total.Events, in.Events)
+			return table.Surplus() > 1 && table.GTest().Below(level/float64(maxStrata*len(contrasts)))
+		})
 	})
 }
 

@@ -104,8 +104,7 @@ func (c *clustering) worth() float64 {
 // lostLevel is the chance of taking verdicts that are lost at random as lost for a reason.
 const lostLevel = 0.01
 
-// losesVerdicts reports whether being unchecked depends on a component's state, by a
-// G-test over the states that the checked cases show.
+// losesVerdicts reports whether being unchecked depends on a component's state, by a G-test.
 func (t *tester) losesVerdicts(v int) bool {
 	lost := t.Verdicts.Lost
 	if lost == nil {
@@ -114,7 +113,7 @@ func (t *tester) losesVerdicts(v int) bool {
 	groups := t.Frame.Coarse(v)
 	table := make([]float64, 2*groups.Groups)
 	for state, sums := range t.Verdicts.Units.Tally.Of(v) {
-		if sums.Cases > 0 {
+		if !t.Frame.Vars[v].Unlogged.Has(state) {
 			table[2*groups.Of[state]] += sums.Cases
 			table[2*groups.Of[state]+1] += lost.Tally.Of(v)[state].Cases
 		}

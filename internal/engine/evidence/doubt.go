@@ -33,6 +33,12 @@ const (
 	unrepaired
 	// noneHolds: every case violates, so any component may be one cause among others.
 	noneHolds
+	// noneViolates: no checked case violates, but its state decides which are checked.
+	noneViolates
+	// enabler: all that it does is let another component run.
+	enabler
+	// suspectOnce: it is a suspect for one invariant, which may be chance among so many.
+	suspectOnce
 )
 
 // doubts is a set of doubts, each with the other variables that it is about.
@@ -44,6 +50,9 @@ func (all doubts) any(some ...doubt) bool {
 		return has
 	})
 }
+
+// Confounders returns the factors whose effect the log cannot tell from a component's.
+func (f *Finding) Confounders() []int { return f.doubts[confounded] }
 
 // decides is the part of a component's entropy that another variable must account for
 // to be taken for it. Two even switches then differ in at most one case in 25.
@@ -59,7 +68,9 @@ func (a *assessment) doubtsOf(f *Finding) doubts {
 	}
 	v := f.Var
 	y := a.Verdicts
+	note(unchecked, a.losesVerdicts(v))
 	if y.Violations == 0 {
+		note(noneViolates, all.any(unchecked))
 		return all
 	}
 
@@ -83,7 +94,7 @@ func (a *assessment) doubtsOf(f *Finding) doubts {
 	}
 	shared := a.decidedBy(v)
 	note(perInput, shared != nil && shared.time < 0)
-	note(unchecked, a.losesVerdicts(v))
+	note(enabler, f.Player >= 0 && a.Model.OnlyEnables(v) != nil)
 
 	adjustment := a.Adjustments.Of(v)
 	note(hiddenCause, !adjustment.Identified && adjustment.FrontDoor == nil)

@@ -7,8 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// decisive is the odds that a component needs against a look-alike to be told from it.
-const decisive = 20
+// decisive reports whether a test tells a component from those that it held equal, by odds
+// of 20 to 1.
+func (test Test) decisive() bool { return test.Z*test.Z/2 > math.Log(20) }
 
 // shareWithLookAlikes splits a player's influence with the components that the log cannot
 // tell from it. The test held them equal, so its likelihood ratio gives the odds.
@@ -16,7 +17,7 @@ const decisive = 20
 func (a *assessment) shareWithLookAlikes(f *Finding) {
 	vars := a.Frame.Vars
 	test := a.Tests[f.Var]
-	if !f.doubts.any(lookAlike) || test.Z*test.Z/2 > math.Log(decisive) {
+	if !f.doubts.any(lookAlike) || test.decisive() {
 		return
 	}
 	// The strata that bound the others hold f equal, which says nothing if they stand for it.
@@ -36,7 +37,7 @@ func (a *assessment) shareWithLookAlikes(f *Finding) {
 	for _, u := range f.doubts[lookAlike] {
 		other := &a.findings.ByVariable[u][0]
 		switch {
-		case vars[u].Choice() || !other.Varied:
+		case vars[u].Choice() || !other.Varied || a.Tests[u].decisive():
 		case other.Influence == 0:
 			group = append(group, other)
 			odds = append(odds, math.Exp(-test.LogRatio)*float64(len(vars[u].Members)))

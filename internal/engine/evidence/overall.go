@@ -135,7 +135,10 @@ func (t *total) addEvidence(part Part, c Component, violatedInvariants, violatio
 		// What matters for one invariant matters, however small a part of all violations that is.
 		*g = grounds{varied: true, p: p, least: f.grounds.least * weight, most: g.most, perCase: 1, doubts: doubts{}}
 	}
-	if g.p > level && weight >= repair.Trifle {
+	if f.Status == Suspect {
+		g.doubts[suspectOnce] = nil
+	}
+	if g.p > level && (weight >= repair.Trifle || violations == 0) {
 		maps.Copy(g.doubts, f.doubts)
 	}
 

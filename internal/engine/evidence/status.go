@@ -40,9 +40,9 @@ func (g grounds) status() Status {
 	switch {
 	case !g.varied:
 		return Unassessable
-	case g.p <= level && matters && !g.doubts.any(hiddenCause, inherits):
+	case g.p <= level && matters && !g.doubts.any(hiddenCause, inherits, enabler):
 		return Suspect
-	case small && !g.doubts.any(hiddenCause, inherits, unordered, unrepaired, noneHolds):
+	case small && !g.doubts.any(hiddenCause, inherits, unordered, unrepaired, noneHolds, noneViolates, suspectOnce):
 		return Cleared
 	}
 	return Unclear

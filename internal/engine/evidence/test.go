@@ -167,10 +167,16 @@ func pValue(z float64) float64 { return math.Erfc(max(z, 0) / math.Sqrt2) }
 // contrastsOf returns one contrast for each set of v's states that a mechanism asks for. If
 // only the verdict's conditions do, it keeps to the rows that meet the rest of one of them.
 // It always keeps to those that log v and its confounders, or v could stand for a
-// missing value.
+// missing value, and to the states that were ever checked.
 func (t *tester) contrastsOf(v int) (all []contrast) {
 	f := t.Frame
-	complete := coded.Condition{{Var: v, States: f.Logged(v)}}
+	var checked coded.States
+	for state := range f.Logged(v).All() {
+		if n, _ := t.Verdicts.In(v, coded.Only(state)); n > 0 {
+			checked.Add(state)
+		}
+	}
+	complete := coded.Condition{{Var: v, States: checked}}
 	for _, u := range t.incomplete(v) {
 		complete = complete.With(coded.Literal{Var: u, States: f.Logged(u)})
 	}

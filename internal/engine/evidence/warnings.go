@@ -28,11 +28,12 @@ type checker struct {
 
 // Warnings returns the doubts about one invariant's findings.
 func Warnings(ctx context.Context, in Input, findings *Findings) warning.List {
-	if in.Verdicts.Violations == 0 {
-		return nil
-	}
 	c := &checker{Input: in, findings: findings, fit: in.Mechanism.Fit}
 	c.checkDoubts()
+	if in.Verdicts.Violations == 0 {
+		return c.warnings
+	}
+	c.checkRepeats()
 	c.checkRepairs()
 	c.checkFit(ctx)
 	c.checkBackground()
@@ -79,6 +80,16 @@ func (c *checker) checkDoubts() {
 	c.blocked = names[confounded] != nil
 }
 
+// checkRepeats says why a long log leaves components unclear, if most of it is repeats.
+func (c *checker) checkRepeats() {
+	worth := c.Mechanism.Evidence.Checked
+	open := slices.ContainsFunc(c.findings.Ranking, func(r Component) bool { return r.Finding.Status == Unclear })
+	if open && worth < c.Verdicts.Units.Checked/2 {
+		c.warnings.Add("repeats", nil, "repeats of one input with the same states mostly agree, so the %s weigh like about %s. "+
+			"Run further inputs, or further mixes of states.", wording.Counted(int64(c.Verdicts.Checked), "case"), wording.Count(int64(math.Round(worth))))
+	}
+}
+
 // checkRepairs warns of a suspect's repair that some cases cannot have, and of any other
 // that many cannot.
 func (c *checker) checkRepairs() {
@@ -111,7 +122,7 @@ func (c *checker) checkFit(ctx context.Context) {
 	}
 
 	suspects := slices.ContainsFunc(c.Model.Players, func(p repair.Player) bool { return c.findings.Of(p).Status == Suspect })
-	if !suspects || min(y.Violations, y.Checked-y.Violations) < someCases {
+	if units := c.Mechanism.Evidence; !suspects || min(units.Violations, units.Checked-units.Violations) < someCases {
 		return
 	}
 	if h := c.holdout(ctx); h.useless {
@@ -137,9 +148,9 @@ func (c *checker) checkBackground() {
 			"stands out. Many may each do a little harm, or they run on inputs that are harder in a way that is "+
 			"not logged. Switch components at random, several at a time.")
 	case c.Derived || y.Violations == y.Checked:
-	case slices.ContainsFunc(c.findings.Ranking, func(r Component) bool { return r.Finding.Status == Unclear }):
+	case slices.ContainsFunc(c.findings.Ranking, func(r Component) bool { return r.Finding.Status == Unclear || !r.Finding.Varied }):
 		c.warnings.Add("mostly-background", nil, "%s of the violations are not explained yet. Their cause may be a "+
-			"component that is still unclear, the inputs, or something that is not logged.", wording.Percent(background/model, 0))
+			"component that is unclear or never varied, the inputs, or something that is not logged.", wording.Percent(background/model, 0))
 	default:
 		c.warnings.Add("mostly-background", nil, "%s of the violations would stay with every component repaired. "+
 			"Their cause lies in the inputs, in a component that never varied, or in something that is not logged; "+
