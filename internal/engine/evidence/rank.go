@@ -66,7 +66,11 @@ func followOrder(places []place) {
 		enables := p.enables
 		p.enables = nil // each is lowered once
 		for _, name := range enables {
-			if enabled := &places[index[name]]; enabled.influence > 0 {
+			enabled := &places[index[name]]
+			if enabled.influence == 0 {
+				enabled.influence = p.influence // the log shows no repair of it, but the harm is its own
+			}
+			if enabled.influence > 0 {
 				lower(enabled)
 				p.influence = min(p.influence, enabled.influence)
 				p.depth = max(p.depth, enabled.depth+1)
