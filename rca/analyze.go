@@ -35,10 +35,11 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) 
 	if err := t.Ready(); err != nil {
 		return nil, err
 	}
-	if ledgersSuffice(t, opts) {
-		return fromLedgers(t, opts.Ledgers), nil
+	ledgers := ledger.From(ctx)
+	if ledgersSuffice(t, ledgers, opts) {
+		return fromLedgers(t, ledgers), nil
 	}
-	options := engine.Options{Graph: opts.Graph, Baselines: opts.Baselines, Progress: opts.Progress, Ledgers: opts.Ledgers}
+	options := engine.Options{Graph: opts.Graph, Baselines: opts.Baselines, Progress: opts.Progress, Ledgers: ledgers}
 	for _, o := range opts.Owned {
 		options.Owned = append(options.Owned, engine.Ownership(o))
 	}
@@ -47,7 +48,7 @@ func Analyze(ctx context.Context, t *logs.Table, opts Options) (*Result, error) 
 		return nil, err
 	}
 
-	a := &analysis{table: t, ledgers: opts.Ledgers, invariants: found.Invariants, warnings: warningsOf(t, found)}
+	a := &analysis{table: t, ledgers: ledgers, invariants: found.Invariants, warnings: warningsOf(t, found)}
 	r := &Result{
 		Version: 1, Cases: t.Cases(), Verdicts: t.Verdicts(), Graph: found.Graph, analysis: a,
 		Ranking:    make([]Overall, len(found.Overall)),

@@ -1,9 +1,6 @@
 package rca
 
-import (
-	"github.com/mtcause/mtcause/dag"
-	"github.com/mtcause/mtcause/internal/engine/ledger"
-)
+import "github.com/mtcause/mtcause/dag"
 
 // Options holds what the user knows beyond the log. The zero value is ready to
 // use.
@@ -17,8 +14,6 @@ type Options struct {
 	// Progress, if set, is called from one goroutine at a time as invariants
 	// are finished.
 	Progress func(done, total int)
-	// Ledgers is for the mtcause command, which reads blame off traces. Leave it nil.
-	Ledgers []*ledger.Ledger
 }
 
 // Ownership says that a component has failed in every case that violates its

@@ -13,12 +13,12 @@ import (
 
 // ledgersSuffice reports whether a log is plain traces, about which the user has stated
 // nothing. A fitted model would then have nothing to add.
-func ledgersSuffice(t *logs.Table, opts Options) bool {
-	if len(opts.Ledgers) != len(t.Names(logs.Invariant)) || opts.Graph != nil || len(opts.Baselines)+len(opts.Owned) > 0 {
+func ledgersSuffice(t *logs.Table, ledgers []*ledger.Ledger, opts Options) bool {
+	if len(ledgers) != len(t.Names(logs.Invariant)) || opts.Graph != nil || len(opts.Baselines)+len(opts.Owned) > 0 {
 		return false
 	}
 	return !slices.ContainsFunc(t.Names(logs.Factor, logs.Component), func(name string) bool {
-		return name != "time" && opts.Ledgers[0].Service(name) == nil
+		return name != "time" && ledgers[0].Service(name) == nil
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ask/locations"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/engine/latency"
+	"github.com/mtcause/mtcause/internal/engine/ledger"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -41,11 +42,11 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 	if err != nil {
 		return nil, err
 	}
-	var replay *latency.Analysis
-	if opts.Ledgers, replay, err = Ledgers(ctx, log); err != nil {
+	ledgers, replay, err := Ledgers(ctx, log)
+	if err != nil {
 		return nil, err
 	}
-	analysis, err := rca.Analyze(ctx, log.Table, opts)
+	analysis, err := rca.Analyze(ledger.With(ctx, ledgers), log.Table, opts)
 	if err != nil {
 		return nil, err
 	}

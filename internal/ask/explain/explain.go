@@ -9,6 +9,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/warning"
+	"github.com/mtcause/mtcause/internal/engine/ledger"
 	"github.com/mtcause/mtcause/internal/ingest/derive"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -44,10 +45,11 @@ func Case(ctx context.Context, log *derive.Result, settings analyze.Settings, id
 		Version: 1, Case: id, Table: log.Table,
 		Explanations: []rca.Explanation{}, FirstBroken: []string{}, Warnings: warning.List{},
 	}
-	if opts.Ledgers, _, err = analyze.Ledgers(ctx, log); err != nil {
+	ledgers, _, err := analyze.Ledgers(ctx, log)
+	if err != nil {
 		return nil, err
 	}
-	res.Analysis, err = rca.Analyze(ctx, log.Table, opts)
+	res.Analysis, err = rca.Analyze(ledger.With(ctx, ledgers), log.Table, opts)
 	if err != nil {
 		return nil, err
 	}
