@@ -198,3 +198,8 @@ func newHeatCell(invariant string, c rca.Component) heatCell {
 	}
 	return cell
 }
+
+// HasCrossChecks is false for traces, whose blame is read off and not estimated.
+func (p *webPage) HasCrossChecks() bool {
+	return slices.ContainsFunc(p.Panels, func(one panel) bool { return len(one.CrossChecks()) > 0 })
+}
