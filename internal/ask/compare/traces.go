@@ -81,6 +81,7 @@ func (r *Result) compareTraces(ctx context.Context, read [2]*derive.Result) erro
 		case inv.Name != calltree.Latency && inv.Name != calltree.Status:
 		case !analyze.TracesDecide(read[before], inv.Name) || !analyze.TracesDecide(read[after], inv.Name):
 		case inv.Name == calltree.Latency:
+			inv.Use = stats.Denoise(found.Use)
 			inv.splitBySpeed(r.Latency)
 		case !hasInputs(read[after]) || inv.After.Rate == 1:
 			inv.splitByOrigin(failures.Compare(old, now, falseAlarms/float64(len(r.Invariants))))

@@ -95,10 +95,15 @@ const limit = 400
 
 func (d day) log(t *testing.T, seed uint64) *derive.Result {
 	t.Helper()
+	return logOf(t, d.spans(seed))
+}
+
+func logOf(t *testing.T, roots []span) *derive.Result {
+	t.Helper()
 	log := &derive.Result{}
 	var err error
 	log.Table, err = ingest.Load(t.Context(), []string{"-"}, ingest.Options{
-		Stdin:  strings.NewReader(services.OTLP(slices.All(d.spans(seed)))),
+		Stdin:  strings.NewReader(services.OTLP(slices.All(roots))),
 		Traces: traces.Options{MaxLatency: limit * time.Millisecond}, KeepTraces: func(w *calltree.Window) { log.Traces = w },
 	})
 	if err != nil {
@@ -209,6 +214,97 @@ func TestMendingIsNoRegression(t *testing.T) {
 	res := compareLogs(t, day{slower: amounts{"cart": 900}}.log(t, 1), day{}.log(t, 2))
 	if got := res.Better(); res.Regression || got != "cart (900 ms faster)" {
 		t.Errorf("better: %s; regression: %v", got, res.Regression)
+	}
+}
+
+// pages has a hundred requests to web, each with some calls. It fails if one of them does.
+func pages(t *testing.T, calls func(i int) []span) *derive.Result {
+	var roots []span
+	for i := range 100 {
+		web := span{Service: "web", Own: float64(5 + i%3), Calls: calls(i)}
+		web.Failed = slices.ContainsFunc(web.Calls, func(s span) bool { return s.Failed })
+		roots = append(roots, web)
+	}
+	return logOf(t, roots)
+}
+
+func callTo(caller, callee string, ms float64, calls ...span) span {
+	return services.Call(caller, span{Service: callee, Own: ms, Calls: calls})
+}
+
+// givenUp is a call that fails after some milliseconds, and leaves any callee running.
+func givenUp(call span, ms float64, callees ...span) span {
+	call.Own, call.Failed, call.Calls = ms, true, callees
+	for i := range callees {
+		callees[i].Background = true
+	}
+	return call
+}
+
+func TestTimeoutsAreBlamedOnWhoWasLate(t *testing.T) {
+	calls := func(dbMS float64) []span {
+		return []span{callTo("web", "cart", 5, callTo("cart", "db", dbMS)), callTo("web", "pay", 10)}
+	}
+	normal := pages(t, func(int) []span { return calls(10) })
+	for want, incident := range map[string]func(i int) []span{
+		"cart pay": func(i int) []span { // they hang in turn, and leave no span
+			all := calls(10)
+			if i%4 < 2 {
+				all[i%4] = givenUp(all[i%4], 1000)
+			}
+			return all
+		},
+		"db": func(i int) []span { // cart succeeds, but too late
+			if i%2 == 0 {
+				return calls(10)
+			}
+			all := calls(2000)
+			all[0] = givenUp(all[0], 500, all[0].Calls...)
+			return all
+		},
+	} {
+		log := pages(t, incident)
+		suspects := analyzeLog(t, log).Suspects()
+		slices.Sort(suspects)
+		if got := regressed(compareLogs(t, normal, log)); strings.Join(got, " ") != want || !slices.Equal(got, suspects) {
+			t.Errorf("the regressions are %v and the suspects %v, want %s", got, suspects, want)
+		}
+	}
+}
+
+func TestFailingFastIsNoChangeOfSpeed(t *testing.T) {
+	query := func(ms float64, failsEvery int) *derive.Result {
+		return pages(t, func(i int) []span {
+			call := span{Service: "web", Kind: "client", Own: ms, Attributes: map[string]string{"db.system": "db"}}
+			if failsEvery > 0 && i%failsEvery == 0 {
+				call = givenUp(call, 1)
+			}
+			return []span{call}
+		})
+	}
+	up := query(50, 0)
+	for _, down := range []*derive.Result{query(50, 1), query(50, 2)} {
+		if better := compareLogs(t, up, down).Better(); better != "" {
+			t.Errorf("an outage is better: %s", better)
+		}
+		if res := compareLogs(t, down, up); res.Regression {
+			t.Errorf("a recovery is a regression in %v", regressed(res))
+		}
+	}
+	if !compareLogs(t, query(50, 2), query(200, 0)).Regression {
+		t.Error("a recovery hides a delay")
+	}
+}
+
+func TestMoreCallsAreDifferentUse(t *testing.T) {
+	calls := func(n int) *derive.Result {
+		return pages(t, func(int) []span { return slices.Repeat([]span{callTo("web", "db", 100)}, n) })
+	}
+	for want, res := range map[float64]*compare.Result{1: compareLogs(t, calls(1), calls(5)), -1: compareLogs(t, calls(5), calls(1))} {
+		i := slices.IndexFunc(res.Invariants, func(inv compare.Invariant) bool { return inv.Name == calltree.Latency })
+		if inv := res.Invariants[i]; res.Regression || inv.Use != want || inv.Unexplained != 0 {
+			t.Errorf("got %+v, want a use of %v", inv, want)
+		}
 	}
 }
 

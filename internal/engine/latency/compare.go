@@ -18,6 +18,11 @@ type Comparison struct {
 	Services []Slowed
 	// Slow counts the later traces over the limit, if there is one.
 	Slow int
+	// Use is the change in the rate of slow traces that is left with every service at the other
+	// window's speed. It comes of other calls, or more of them.
+	Use float64
+	// stillSlow is the rate of slow traces with every service mended, and slowRate that with none.
+	stillSlow, slowRate float64
 	// Unmatched is the part of the later window's own time that is spent in operations
 	// which the earlier one lacks, and NewIn names their services, the most time first.
 	Unmatched float64
@@ -65,6 +70,7 @@ func Compare(ctx context.Context, before, after *calltree.Window) (*Comparison, 
 			now.Rate = -s.Rate
 		}
 	}
+	forward.Use = max(forward.stillSlow-backward.slowRate, 0) - max(backward.stillSlow-forward.slowRate, 0)
 	slices.SortStableFunc(forward.Services, func(a, b Slowed) int { return cmp.Compare(b.ChangeMS, a.ChangeMS) })
 	return forward, nil
 }
@@ -86,10 +92,18 @@ func slowed(ctx context.Context, normal, target *sample, limit time.Duration) *C
 	regressed := func(service int) bool { return out.Services[service].Regression }
 	g := c.play(ctx, limit, regressed)
 	out.Slow = len(g.traces)
+	all := float64(max(len(target.traces), 1))
+	out.slowRate = float64(out.Slow) / all
+	r := &replay{contrast: c}
+	for _, t := range g.traces {
+		if r.load(t, everyone); r.duration(everyone) > limit {
+			out.stillSlow += 1 / all
+		}
+	}
 	for service, won := range g.scores {
 		if regressed(service) {
 			out.Services[service].FixAlone = &won.alone
-			out.Services[service].Rate = won.share / float64(len(target.traces))
+			out.Services[service].Rate = won.share / all
 		}
 	}
 	return out
@@ -99,8 +113,9 @@ func slowed(ctx context.Context, normal, target *sample, limit time.Duration) *C
 func (c *contrast) judge(ctx context.Context, services []Slowed) {
 	// Only a service that is clearly and noticeably slower is worth replaying.
 	candidates := make([]bool, len(services))
+	recovery := c.recovery()
 	for service, e := range c.services {
-		services[service].Noticeable = e.change > e.drift(e.duration-e.change)
+		services[service].Noticeable = e.change > e.drift(e.duration-e.change)+recovery[service]
 		candidates[service] = services[service].Noticeable && e.p(0) <= 0.025
 	}
 	if !slices.Contains(candidates, true) {
@@ -131,7 +146,7 @@ func (c *contrast) judge(ctx context.Context, services []Slowed) {
 		}
 		n := float64(e.traces)
 		delay := first[service] / n
-		drift := e.drift(e.duration - delay)
+		drift := e.drift(e.duration-delay) + recovery[service]
 		// Its share is the part of the rise that requests wait for.
 		share := max(first[service], last[service]) / n / e.change
 		p := e.p(drift) * tests
@@ -140,6 +155,27 @@ func (c *contrast) judge(ctx context.Context, services []Slowed) {
 		s.Sure = evidence.Measure{P: p, Least: 1, Most: 1}.Status() == evidence.Suspect
 		s.Regression = evidence.Measure{P: p, Least: share, Most: share}.Status() == evidence.Suspect
 	}
+}
+
+// recovery returns, by service, the part of its change that comes of doing work where it used to
+// fail fast. A service that refuses its calls is not better, and one that is back is not slower.
+func (c *contrast) recovery() []float64 {
+	rise := make([]float64, len(c.services))
+	for operation, n := range c.norms {
+		sound := c.target.without(operation, c.target.failed[operation])
+		if n == nil || sound.spans == 0 {
+			continue
+		}
+		failed := c.normal.failed[n.sources[0]] // in a comparison, a norm has one source
+		usual := c.normal.without(n.sources[0], failed)
+		recovered := sound.spans - float64(len(c.target.own[operation]))*usual.spans/float64(len(n.own))
+		if usual.spans == 0 {
+			usual = sound
+		}
+		service := c.serviceOf[operation]
+		rise[service] += max(recovered, 0) * max(usual.mean()-failed.mean(), 0) / float64(c.services[service].traces)
+	}
+	return rise
 }
 
 // drift is the rise that a regression must exceed, where requests would take so long without

@@ -26,15 +26,41 @@ type sample struct {
 	traces     []*calltree.Trace
 	// own holds the sorted own times of each operation.
 	own [][]time.Duration
+	// failed adds up each operation's failed spans, and unanswered those of them with no child.
+	failed, unanswered []total
+}
+
+// A total counts some spans, and their own time.
+type total struct{ spans, own float64 }
+
+func (t *total) add(span calltree.Span) {
+	t.spans++
+	t.own += float64(span.Own)
+}
+
+func (t total) mean() float64 { return t.own / max(t.spans, 1) }
+
+// without returns the total of an operation's spans, less a part of them.
+func (s *sample) without(operation int, part total) total {
+	return total{float64(len(s.own[operation])) - part.spans, sum(s.own[operation]) - part.own}
 }
 
 func newSample(w *calltree.Window, keep func(*calltree.Trace) bool) *sample {
 	s := &sample{operations: w.Operations, own: make([][]time.Duration, len(w.Operations))}
+	s.failed = make([]total, len(w.Operations))
+	s.unanswered = make([]total, len(w.Operations))
 	for i := range w.Traces {
 		if t := &w.Traces[i]; t.Timed && keep(t) {
 			s.traces = append(s.traces, t)
 			for _, span := range t.Spans {
 				s.own[span.Operation] = append(s.own[span.Operation], span.Own)
+			}
+			for _, f := range t.Failures {
+				span := t.Spans[f.Span]
+				s.failed[span.Operation].add(span)
+				if from, to := t.Children(int(f.Span)); from == to {
+					s.unanswered[span.Operation].add(span)
+				}
 			}
 		}
 	}

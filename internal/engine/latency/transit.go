@@ -53,11 +53,15 @@ type load struct {
 
 func (l *load) add(target *sample, operation int, n *norm) {
 	if n != nil && len(n.own) > 0 {
-		spans := float64(len(target.own[operation]))
+		var unanswered total // the wait for a callee that hangs is no transit
+		if target.operations[operation].Client {
+			unanswered = target.unanswered[operation]
+		}
+		counted := target.without(operation, unanswered)
 		l.operations = append(l.operations, operation)
-		l.spans += spans
-		l.usual += spans * n.mean
-		l.rise += sum(target.own[operation]) - spans*n.mean
+		l.spans += counted.spans
+		l.usual += counted.spans * n.mean
+		l.rise += counted.own - counted.spans*n.mean
 	}
 }
 

@@ -93,7 +93,39 @@ func (t *tree) assignOwners(directory Directory, bySpan bool) {
 			n.owner = cmp.Or(n.name, n.service)
 		} else if n.failed {
 			n.whose = t.whose(n)
+			t.passOnTimeout(n)
 		}
+	}
+}
+
+// passOnTimeout finds who made a failed call late, if its callee succeeded after the caller had
+// given up. That is the deepest span which took most of the callee's time, and it counts as failed.
+func (t *tree) passOnTimeout(call *node) {
+	if call.owner == call.service || call.whose != calltree.Owners || len(call.children) != 1 {
+		return
+	}
+	callee := &t.nodes[call.children[0]]
+	if callee.failed || callee.duration <= call.duration {
+		return
+	}
+	// The bound keeps a very deep trace from costing quadratic time.
+	const mostLevels = 100
+	late := callee
+	for range mostLevels {
+		var longest *node
+		for _, i := range late.children {
+			n := &t.nodes[i]
+			if !n.follows && n.duration <= late.duration && (longest == nil || n.duration > longest.duration) {
+				longest = n
+			}
+		}
+		if longest == nil || longest.duration <= callee.duration/2 {
+			break
+		}
+		late = longest
+	}
+	if late.owner != call.owner {
+		late.failed = true
 	}
 }
 

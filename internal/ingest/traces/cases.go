@@ -33,13 +33,13 @@ func (r *Reader) AddCases(ctx context.Context) (*calltree.Window, error) {
 		windowBuilder: newWindowBuilder(set.sites, r.opts),
 		hasVerdicts:   slices.ContainsFunc(set.states, func(a traceAttribute) bool { return reading.IsVerdictKey(a.key) }),
 	}
-	shaped := &tree{sites: set.sites}
+	shaped := &tree{sites: set.sites, found: found}
 	for i := range set.traces {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		t := &set.traces[i]
-		shaped.grow(t.spans, found)
+		shaped.grow(t.spans)
 		shaped.assignOwners(r.opts.Directory, r.opts.BySpan)
 		c, parts := w.caseOf(t, shaped)
 		if err := r.builder.AddAt(t.file, t.line, c, parts...); err != nil {

@@ -149,6 +149,12 @@ var grpcServerErrors = []string{
 	"2", "UNKNOWN", "4", "DEADLINE_EXCEEDED", "12", "UNIMPLEMENTED", "13", "INTERNAL", "14", "UNAVAILABLE", "15", "DATA_LOSS",
 }
 
+// grpcBadRequests are the codes that gRPC maps to an HTTP status of 400, 401, 403, 404 or 409.
+var grpcBadRequests = []string{
+	"3", "INVALID_ARGUMENT", "5", "NOT_FOUND", "6", "ALREADY_EXISTS", "7", "PERMISSION_DENIED", "9", "FAILED_PRECONDITION",
+	"10", "ABORTED", "11", "OUT_OF_RANGE", "16", "UNAUTHENTICATED",
+}
+
 // failed goes by the status. Where that is unset, it goes by what makes a span of any
 // kind an error: so a 503 counts, and a 404 does not.
 func (s *span) failed() bool {
@@ -181,7 +187,7 @@ func (s *span) refusal() refusal {
 		return cancelled
 	case http == "408" || http == "429" || grpc == "8" || grpc == "RESOURCE_EXHAUSTED":
 		return overloaded
-	case len(http) == 3 && http[0] == '4':
+	case len(http) == 3 && http[0] == '4' || slices.Contains(grpcBadRequests, grpc):
 		return badRequest
 	}
 	return unexplained

@@ -139,6 +139,7 @@ func TestOwnTimes(t *testing.T) {
 		"a clock a little ahead":  {web(services.Call("web", skewed(8))), "db:31 web:10"},
 		"outliving the parent":    {web(db, inBackground), "(mail):500 db:30 web:10"},
 		"a consumer":              {web(span{Service: "mail", Kind: "consumer", Own: 2, Background: true}), "(mail):2 web:10"},
+		"a consumer in its loop":  {web(span{Service: "web", Kind: "consumer", Own: 2}), "web:12"},
 		"a call that timed out": {
 			web(span{Service: "web", Kind: "client", Own: 100, Failed: true, Calls: []span{inBackground}}), "mail:500 web:10"},
 		"middleware beside the call that it wraps": {
@@ -168,6 +169,7 @@ func TestWhoFails(t *testing.T) {
 			{"peer.service=pay", "http.response.status_code=429"},
 		},
 		"pay=ok":                      {{"peer.service=pay", "http.status_code=404"}, {"peer.service=pay", "rpc.grpc.status_code=1"}},
+		"pay=ok root_status":          {{"peer.service=pay", "rpc.grpc.status_code=3"}, {"peer.service=pay", "rpc.response.status_code=NOT_FOUND"}},
 		"10.0.0.7:80=failed":          {{"network.peer.address=10.0.0.7", "network.peer.port=80"}, {"net.peer.ip=10.0.0.7", "net.peer.port=80"}},
 		"root_status=held web=failed": {{}},
 	} {
@@ -222,5 +224,28 @@ func TestFlawedTraces(t *testing.T) {
 		if got := read(t, log); got != want {
 			t.Errorf("%s\ngot  %s\nwant %s", log, got, want)
 		}
+	}
+}
+
+func TestOtherTracesTellAWrongClockFromBackgroundWork(t *testing.T) {
+	var skewed, background []span
+	for _, ms := range []float64{20, 30, 40, 50} {
+		skewed = append(skewed, span{Service: "web", Own: 10, Calls: []span{{Service: "db", Own: ms, Skew: 15}}})
+		background = append(background, span{Service: "web", Own: 60, Calls: []span{{Service: "db", Own: ms, Skew: 25, Background: true}}})
+	}
+	for want, roots := range map[string][]span{"db:140 web:40": skewed, "(db):140 web:240": background} {
+		if _, got, _ := strings.Cut(read(t, otlp(roots...)), "| "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAZipkinSpanWithNoDurationIsUnfinished(t *testing.T) {
+	table, err := ingest.Load(t.Context(), []string{"-"}, ingest.Options{
+		Stdin:  strings.NewReader(`[{"traceId":"a","id":"1","timestamp":1000,"localEndpoint":{"serviceName":"web"}}]`),
+		Traces: traces.Options{MaxLatency: time.Second},
+	})
+	if got := ingesttest.Summary(table, err); !strings.Contains(got, "!no-duration") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,19 +1,40 @@
 package traces
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/mtcause/mtcause/internal/base/stats"
+)
 
 // A survey is what all traces together show of each site.
 type survey struct {
 	// orphans counts a site's spans whose parent is missing, less those whose parent is there.
 	orphans    []int
 	duplicates int
+	// durations has, for the sites of a parent and its child, the child's seconds as x and the
+	// parent's as y.
+	durations map[[2]int32]*stats.Stratum
+}
+
+// awaits reports whether the spans of one site wait for their children of another, whatever the
+// clocks say. A parent that waits grows with its child, at a slope of 1, and any other at a slope
+// of 0. The slope must be nearer to 1, and three standard errors from 0.
+func (found survey) awaits(parent, child int32) bool {
+	d := found.durations[[2]int32{parent, child}]
+	if d == nil {
+		return false
+	}
+	xx := d.XX - d.X*d.X/d.N
+	yy := d.YY - d.Y*d.Y/d.N
+	xy := d.Surplus()
+	// t² = (n − 2)·xy² / (xx·yy − xy²)
+	return xy > xx/2 && (d.N-2)*xy*xy > 9*max(xx*yy-xy*xy, 0)
 }
 
 // link drops the duplicates in each trace and finds each span's parent. It enters the
 // calls that reach another service in the directory.
 func (set *spanSet) link(directory Directory) survey {
-	found := survey{orphans: make([]int, len(set.sites))}
-	calls := map[[2]int32]bool{}
+	found := survey{orphans: make([]int, len(set.sites)), durations: map[[2]int32]*stats.Stratum{}}
 	for i := range set.traces {
 		t := &set.traces[i]
 		before := len(t.spans)
@@ -26,17 +47,27 @@ func (set *spanSet) link(directory Directory) survey {
 			case s.parent != none:
 				found.orphans[s.site]--
 				if !s.follows {
-					calls[[2]int32{t.spans[s.parent].site, s.site}] = true
+					found.addCall(&t.spans[s.parent], s)
 				}
 			case s.parentID != 0:
 				found.orphans[s.site]++
 			}
 		}
 	}
-	for call := range calls {
+	for call := range found.durations {
 		directory.enter(&set.sites[call[0]], &set.sites[call[1]])
 	}
 	return found
+}
+
+func (found survey) addCall(parent, child *storedSpan) {
+	call := [2]int32{parent.site, child.site}
+	d := found.durations[call]
+	if d == nil {
+		d = &stats.Stratum{}
+		found.durations[call] = d
+	}
+	d.Add(1, child.duration.Seconds(), parent.duration.Seconds())
 }
 
 // distinct keeps the longest of the spans that share an id. In Zipkin the two sides of

@@ -24,7 +24,7 @@ func (t *tree) timeChildren(p *node) time.Duration {
 	for _, i := range p.children {
 		n := &t.nodes[i]
 		var inPlace bool
-		if n.wait, inPlace = waitFor(p, n); !inPlace {
+		if n.wait, inPlace = t.waitFor(p, n); !inPlace {
 			skewed = append(skewed, n)
 		}
 	}
@@ -48,17 +48,22 @@ func (t *tree) timeChildren(p *node) time.Duration {
 
 // waitFor returns the time in which a parent waited for a child. If the child's clock is
 // wrong, so that only the length of the wait is known, inPlace is false.
-func waitFor(p, n *node) (wait interval, inPlace bool) {
+func (t *tree) waitFor(p, n *node) (wait interval, inPlace bool) {
 	wait = interval{time.Duration(n.start - p.start), n.duration}
 	otherHost := n.service != p.service || n.kind == server
 	outside := wait.start < 0 || wait.start >= p.duration
+	// A consumer may run within the loop that polls for it.
+	polled := n.kind == consumer && !otherHost
 	switch {
-	case n.follows || p.kind == producer || !n.timed:
+	case n.follows && !polled || p.kind == producer || !n.timed:
 		return interval{}, true
 	case !outside && wait.end() <= p.duration:
 		return wait, true
 	case otherHost && p.client, otherHost && outside && (n.duration <= p.duration || p.failed):
 		// A call lies within its caller's span, whatever the clocks say.
+		return interval{}, false
+	case otherHost && n.duration <= p.duration && t.found.awaits(p.storedSpan.site, n.storedSpan.site):
+		// With no client span, only the other traces tell a clock that is ahead from background work.
 		return interval{}, false
 	case wait.start >= p.duration || wait.end() <= 0:
 		return interval{}, true

@@ -10,6 +10,7 @@ import (
 // A tree is one trace while it is put in shape. Its memory is reused for the next.
 type tree struct {
 	sites []site
+	found survey
 	nodes []node
 	// entries holds the spans by which the request came in, and strays the other spans
 	// that have no parent. order has all spans, each before its children.
@@ -38,7 +39,7 @@ type node struct {
 }
 
 // grow makes the tree of a trace whose spans are linked.
-func (t *tree) grow(spans []storedSpan, found survey) {
+func (t *tree) grow(spans []storedSpan) {
 	t.nodes = slices.Grow(t.nodes[:0], len(spans))[:len(spans)]
 	for i := range spans {
 		t.nodes[i] = node{storedSpan: &spans[i], site: &t.sites[spans[i].site], children: t.nodes[i].children[:0]}
@@ -61,7 +62,7 @@ func (t *tree) grow(spans []storedSpan, found survey) {
 			orphans = append(orphans, i)
 		}
 	}
-	t.placeOrphans(orphans, found)
+	t.placeOrphans(orphans)
 	t.strays = append(t.strays, broken...)
 
 	t.order = append(append(t.order[:0], t.entries...), t.strays...)
@@ -94,7 +95,7 @@ func (t *tree) breakCycles() (broken []int32) {
 // In a trace with no root, an orphan is an entry if the spans of its site are mostly
 // orphans: then its caller is not traced. Otherwise the trace has lost its real entry.
 // An orphan that lies within another span has lost what came between, and becomes its child.
-func (t *tree) placeOrphans(orphans []int32, found survey) {
+func (t *tree) placeOrphans(orphans []int32) {
 	if len(orphans) == 0 {
 		return
 	}
@@ -107,7 +108,7 @@ func (t *tree) placeOrphans(orphans []int32, found survey) {
 	slices.SortStableFunc(orphans, func(a, b int32) int { return cmp.Compare(t.nodes[b].duration, t.nodes[a].duration) })
 	for k, i := range orphans {
 		n := &t.nodes[i]
-		mayEnter := !rooted && found.orphans[n.storedSpan.site] > 0
+		mayEnter := !rooted && t.found.orphans[n.storedSpan.site] > 0
 		besideEntry := len(t.entries) > 0 && t.nodes[t.entries[0]].parentID == n.parentID
 		if k < mostSearches && !besideEntry {
 			n.parent = t.hostOf(n)

@@ -43,7 +43,10 @@ func (r *Reader) readZipkin() {
 			c.skip()
 		}
 	}
-	s.end = s.start + duration
+	// Zipkin's least duration is 1 µs. A span with none is unfinished.
+	if duration > 0 {
+		s.end = s.start + duration
+	}
 	s.fillIn(peerService, remote.service)
 	s.fillIn(peerAddress, remote.address)
 	s.fillIn(peerPort, remote.port)
