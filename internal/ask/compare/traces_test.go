@@ -308,6 +308,25 @@ func TestMoreCallsAreDifferentUse(t *testing.T) {
 	}
 }
 
+func TestQueriesAreToldApartByTheirTable(t *testing.T) {
+	queries := func(slowEvery int, slowMS float64) *derive.Result {
+		return pages(t, func(i int) []span {
+			text, ms := "select name from users where id = "+strings.Repeat("1", i), 10.0
+			if i%slowEvery == 0 {
+				text, ms = `SELECT count(*) FROM (SELECT * FROM "orders") o`, slowMS
+			}
+			attributes := map[string]string{"db.system": "db", "db.query.text": text}
+			return []span{{Service: "web", Name: "SELECT", Kind: "client", Own: ms, Attributes: attributes}}
+		})
+	}
+	if compareLogs(t, queries(20, 300), queries(2, 300)).Regression {
+		t.Error("a query that grew popular is a regression")
+	}
+	if first := compareLogs(t, queries(2, 30), queries(2, 300)).Latency[0]; !first.Regression || first.Place() != "web's call SELECT orders" {
+		t.Errorf("got %+v in %s", first, first.Place())
+	}
+}
+
 // FuzzTraces runs any text that starts as traces through the readers and both analyses.
 func FuzzTraces(f *testing.F) {
 	few := slices.All(day{fails: amounts{"redis": 0.5}}.spans(1)[:2])

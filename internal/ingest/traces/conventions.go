@@ -80,6 +80,7 @@ const (
 	peerAddress
 	peerPort
 	route
+	queryText
 	kindTag
 	statusTag
 	errorTag
@@ -100,6 +101,7 @@ var meaningOf = map[string]meaning{
 	"network.peer.address": peerAddress, "net.sock.peer.addr": peerAddress, "net.peer.ip": peerAddress,
 	"network.peer.port": peerPort, "net.sock.peer.port": peerPort,
 	"http.route": route, "url.template": route,
+	"db.query.text": queryText, "db.statement": queryText,
 	"span.kind":                 kindTag,
 	"otel.status_code":          statusTag,
 	"error":                     errorTag,
@@ -251,4 +253,27 @@ func operationName(name, route string) string {
 		}
 	}
 	return strings.Join(segments, "/")
+}
+
+// table returns the first table of a span's SQL, or "". Many drivers call every query "SELECT",
+// and without its table a slow one that grew popular would pass for a slower database.
+func (s *span) table() string {
+	last := ""
+	for word := range strings.FieldsSeq(s.values[queryText]) {
+		if last == "" && !isOneOf(word, "SELECT", "INSERT", "UPDATE", "DELETE", "WITH") {
+			break
+		}
+		if isOneOf(last, "FROM", "INTO", "UPDATE") && word[0] != '(' {
+			table, _, _ := strings.Cut(word, "(")
+			return unquoted.Replace(table)
+		}
+		last = word
+	}
+	return ""
+}
+
+var unquoted = strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "", ",", "", ";", "", ")", "")
+
+func isOneOf(word string, keywords ...string) bool {
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return strings.EqualFold(word, keyword) })
 }

@@ -34,9 +34,9 @@ type traceAttribute struct {
 
 // A site is a place in a program that starts spans: what they all have in common.
 type site struct {
-	service, name, route string
-	kind                 kind
-	peer                 peer
+	service, name, route, table string
+	kind                        kind
+	peer                        peer
 }
 
 type storedSpan struct {
@@ -101,7 +101,7 @@ func (set *spanSet) merge(other *spanSet) {
 
 func (set *spanSet) add(s *span, from *resource, file string, line int) {
 	t := set.indexOf(trace{id: s.trace, file: file, line: line})
-	at := site{service: from.service(), name: s.name, route: s.values[route], kind: s.role()}
+	at := site{service: from.service(), name: s.name, route: s.values[route], table: s.table(), kind: s.role()}
 	if at.kind != server && at.kind != consumer {
 		at.peer = s.peer()
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/calltree"
 )
@@ -24,7 +25,11 @@ func newWindowBuilder(sites []site, opts Options) *windowBuilder {
 		calls: map[calltree.Call]bool{}, operationIndex: map[calltree.Operation]int32{},
 	}
 	for _, s := range sites {
-		b.names = append(b.names, operationName(s.name, s.route))
+		name := operationName(s.name, s.route)
+		if !strings.Contains(name, s.table) {
+			name += " " + s.table
+		}
+		b.names = append(b.names, name)
 	}
 	return b
 }
