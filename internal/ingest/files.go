@@ -14,6 +14,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/suggest"
 	"github.com/mtcause/mtcause/internal/base/textio"
 	"github.com/mtcause/mtcause/internal/ingest/gotest"
+	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/internal/ingest/suite"
 )
 
@@ -35,6 +36,9 @@ type file struct {
 	gzoltar fs.FS
 	// inFolder is set if only its folder names it, and leftOut if it then proves to be no log.
 	inFolder, leftOut bool
+	// hidden is set for a test report that has a hidden name in its path, and isReport once
+	// any report has been read.
+	hidden, isReport bool
 
 	source suite.Source
 	// fits is set if --path fits it.
@@ -69,6 +73,7 @@ func (l *loader) expand(arguments []string) ([]*file, error) {
 		default:
 			folder = filepath.Dir(path)
 		}
+		found = withoutStrayReports(found)
 		if err == nil && len(found) == 0 {
 			err = fmt.Errorf("%s: the folder holds no log (%s); name the file itself if it has another extension",
 				path, strings.Join(extensions, ", "))
@@ -150,9 +155,11 @@ func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*fi
 		case plain == "_delta_log", strings.HasSuffix(plain, ".metadata.json") && filepath.Base(filepath.Dir(name)) == "metadata":
 			return fmt.Errorf("%s: this is a Delta Lake or Iceberg table, whose files may hold rows that were replaced; "+
 				"export it as plain Parquet", folderPath)
-		case hidden && d.IsDir():
-			return fs.SkipDir
 		case hidden:
+			files = append(files, hiddenReports(folder, folderPath, name)...)
+			if d.IsDir() {
+				return fs.SkipDir
+			}
 			return nil
 		case d.IsDir():
 			if f.gzoltar = gzoltarIn(folder, name); f.gzoltar == nil {
@@ -181,16 +188,23 @@ func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*fi
 
 // holdsGoTest reports whether a file is the saved output of `go test -json`.
 func holdsGoTest(f *file) bool {
-	if !slices.Contains(outputExtensions, filepath.Ext(plainName(f.path))) {
-		return false
-	}
+	return slices.Contains(outputExtensions, filepath.Ext(plainName(f.path))) && gotest.Detect(f.head())
+}
+
+// head returns a file's first bytes, or none if it cannot be read.
+func (f *file) head() []byte {
 	opened, err := f.open()
 	if err != nil {
-		return false
+		return nil
 	}
 	defer opened.Close()
-	head, _ := textio.Head(textio.NewReader(opened))
-	return gotest.Detect(head)
+	plain, err := decompress(opened, reading.DefaultLimits)
+	if err != nil {
+		return nil
+	}
+	defer plain.Close()
+	head, _ := textio.Head(textio.NewReader(plain))
+	return head
 }
 
 // plainName returns a file's name in lower case, without the extension of its compression.

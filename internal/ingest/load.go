@@ -136,6 +136,7 @@ func (l *loader) readAll(files []*file) error {
 		}
 	}
 
+	l.addSpoiled(files)
 	if !slices.ContainsFunc(files, func(f *file) bool { return !f.leftOut }) && len(files) > 0 {
 		return fmt.Errorf("%s: %w; have the test runner write <testsuites>", files[0].path, junit.ErrOtherXML)
 	}
@@ -219,7 +220,7 @@ func (l *loader) read(r io.Reader, f *file) error {
 		return err
 	}
 	if report != nil {
-		l.suite.Add(report, f.source)
+		l.addReport(report, f)
 	}
 	// An empty read tells the builder of the file, so that it can name it even if it has no case.
 	return l.builder.Read(strings.NewReader(""), name)

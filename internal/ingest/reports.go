@@ -42,9 +42,14 @@ func (l *loader) readBatch(files []*file) error {
 			continue
 		}
 		l.advance(f.size)
-		l.suite.Add(reports[i], f.source)
+		l.addReport(reports[i], f)
 	}
 	return nil
+}
+
+func (l *loader) addReport(report *testreport.Report, f *file) {
+	f.isReport = true
+	l.suite.Add(report, f.source)
 }
 
 // tryReport returns nil for a file that is anything but a sound report with tests. readFile

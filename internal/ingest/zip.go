@@ -33,6 +33,8 @@ func (l *loader) logsInZip(f *file, depth int) ([]*file, error) {
 				f.path, l.limits.Expanded>>20, l.limits.Ratio)
 		}
 		left -= entry.UncompressedSize64
+		// Windows PowerShell writes backslashes, which archive/zip mends only in part.
+		entry.Name = strings.ReplaceAll(entry.Name, `\`, "/")
 	}
 	return l.logsIn(archive, f.path, depth+1)
 }

@@ -194,7 +194,9 @@ func (s *sorter) groupOf(id string, rows []int, needed float64) Group {
 		test.Invariants = append(test.Invariants, inv.Name)
 	}
 	var cells matrix.Cells
+	var jobs matrix.Jobs
 	for _, row := range rows {
+		jobs.Add(t, s.configurations[row], row, s.red[row])
 		cells.Add(s.configurations[row], row, float64(t.Count(row)), s.red[row])
 		test.Flaky = test.Flaky || t.Test(row).Flaky
 	}
@@ -204,8 +206,8 @@ func (s *sorter) groupOf(id string, rows []int, needed float64) Group {
 	for _, cell := range cells.List {
 		test.Red += int64(cell.Violated)
 		test.Runs += int64(cell.Violated + cell.Held)
-		test.Flaky = test.Flaky || cell.Mixed() && t.Test(cell.Row).Job != ""
 	}
+	test.Flaky = test.Flaky || len(jobs.Disagree()) > 0
 
 	g := Group{Kind: Scattered}
 	lead := matrix.FindLead(s.settings, cells.List, needed)

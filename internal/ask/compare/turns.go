@@ -78,6 +78,7 @@ func (p pair) turns(g *pairing) (turns Turns, violated map[string][]testTally) {
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(violated)) {
+		unsteady := p.unsteady(g, name, violated[name])
 		byID := map[string][]testTally{}
 		for _, t := range violated[name] {
 			if t.events != [2]int64{} {
@@ -91,7 +92,7 @@ func (p pair) turns(g *pairing) (turns Turns, violated map[string][]testTally) {
 		}
 		for _, id := range slices.Sorted(maps.Keys(byID)) {
 			for side, list := range [...]*[]Turn{before: &turns.TurnedGreen, after: &turns.TurnedRed} {
-				if turn := p.turn(name, byID[id], histories, side); turn.Turned > 0 {
+				if turn := p.turn(name, byID[id], histories, unsteady, side); turn.Turned > 0 {
 					*list = append(*list, turn)
 				}
 			}
@@ -101,21 +102,45 @@ func (p pair) turns(g *pairing) (turns Turns, violated map[string][]testTally) {
 	return turns, violated
 }
 
+// unsteady returns, for each log, the tests whose jobs disagree on an invariant.
+func (p pair) unsteady(g *pairing, invariant string, tallies []testTally) (tests [2]map[uint64]bool) {
+	for side, log := range p {
+		mixed := map[int32]bool{}
+		for _, t := range tallies {
+			if t.mixed(side) {
+				mixed[t.test] = true
+			}
+		}
+		if len(mixed) == 0 {
+			continue
+		}
+		var jobs matrix.Jobs
+		c := log.Table.Column(invariant)
+		for row := range c.Rows() {
+			if test, verdict := g.tests[side][row], matrix.Verdict(c, row); mixed[test] && verdict != logs.NotChecked {
+				jobs.Add(log.Table, uint64(test), row, verdict == logs.Violated)
+			}
+		}
+		tests[side] = jobs.Disagree()
+	}
+	return tests
+}
+
 func (p pair) idOf(t testTally) string {
 	side := int(bit(t.cases(after) > 0))
 	return p[side].Table.CaseID(t.rows[side])
 }
 
 // turn finds the configurations in which one id is violated only in the log on one side.
-func (p pair) turn(invariant string, tallies []testTally, histories []history, side int) Turn {
+func (p pair) turn(invariant string, tallies []testTally, histories []history, unsteady [2]map[uint64]bool, side int) Turn {
 	table, other := p[side].Table, 1-side
 	turn := Turn{Case: p.idOf(tallies[0]), Invariant: invariant, New: side == after}
 	var cells []matrix.Cell
 	for _, t := range tallies {
 		for s, log := range p {
 			test := log.Table.Test(t.rows[s])
-			// Reports with no states may be the jobs of a matrix, of which only some turned.
-			sameStates := s == other || test.Job != "" || !p.suites()
+			// Reports with the same states may differ in a part of the matrix that has no name.
+			sameStates := s == other || unsteady[s][uint64(t.test)] || !p.suites()
 			turn.Flaky = turn.Flaky || t.mixed(s) && sameStates || t.events[s] > 0 && test.Flaky
 		}
 		if t.cases(side) == 0 {

@@ -20,10 +20,13 @@ import (
 var firstEvent = regexp.MustCompile(`\A(?:[^{\n].*\n|\n)*\{(?:\s*"(?:Time|ImportPath|Package|Test|Elapsed)"[^\n]*)?\s*` +
 	`"Action":\s*"(?:start|run|output|pass|fail|skip|build-output|build-fail)"`)
 
-// Detect reports whether a text's first JSON line is an event. What the go command
-// wrote to stderr may come before it.
+// onlyFailedBuild matches all that Go before 1.24 writes if no package can be built.
+var onlyFailedBuild = regexp.MustCompile(`\A(?:(?:# |go: ).*\n(?:[^{\n].*\n|\n)*)?FAIL\t\S+ \[(?:build|setup) failed\]`)
+
+// Detect reports whether a text's first JSON line is an event, or a build fails before any.
+// What the go command wrote to stderr may come first.
 func Detect(head []byte) bool {
-	return bytes.Contains(head, []byte(`"Action":`)) && firstEvent.Match(head)
+	return bytes.Contains(head, []byte(`"Action":`)) && firstEvent.Match(head) || onlyFailedBuild.Match(head)
 }
 
 // An event is one line. Its texts are valid until the next is read.

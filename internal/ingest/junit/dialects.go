@@ -50,6 +50,12 @@ func (s *suite) identify(t *testreport.Test) {
 	}
 }
 
+// isInterrupted reports whether an entry has neither a name nor a verdict. pytest writes
+// that for the test that Ctrl-C or a cancelled job stops, and then closes the report as usual.
+func isInterrupted(t *testreport.Test) bool {
+	return t.Name == "" && t.Class == "" && t.Properties == nil && t.Worst().Outcome == testreport.Passed
+}
+
 // withoutSuffix strips what tells one run of a class from another, as in the
 // Class(suffix) of Surefire's reportNameSuffix.
 func withoutSuffix(class string) string {
@@ -79,7 +85,7 @@ func (s *suite) explainRepeats(tests []*testreport.Test) {
 		case first.Kind == testreport.Breakage:
 		case hidesReruns:
 			markReruns(entries)
-		case strings.Contains(first.Name, " "):
+		case s.isJavaScript() || strings.Contains(first.Name, " "):
 			// A title, such as Jest's or the "[1] a" of Gradle, need not be unique. Only
 			// Gradle reruns under one, and then the first entry is red.
 			if s.isJavaScript() || !first.Worst().Outcome.Red() {

@@ -33,7 +33,9 @@ func Parse(in io.Reader, file string, limits reading.Limits) (*testreport.Report
 	}
 	p := newParser(text, limits)
 	report := &testreport.Report{}
-	if err := p.parse(); isCut(err) {
+	err = p.parse()
+	report.CutAt = p.interruptedAt
+	if isCut(err) {
 		report.CutAt = p.line()
 	} else if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", file, p.line(), withRemedy(err, limits))

@@ -29,6 +29,8 @@ type parser struct {
 	rooted bool
 	// started is the first timestamp of a suite with a name.
 	started string
+	// interruptedAt is the line of a test that began and never ended, or 0.
+	interruptedAt int
 }
 
 // A suite is a <testsuite> or <testsuites>.
@@ -117,8 +119,11 @@ func (p *parser) end(name string) {
 	case "testsuites", "testsuite":
 		p.endSuite()
 	case "testcase":
-		p.suite.identify(p.test)
-		p.tests = append(p.tests, p.test)
+		if p.suite.identify(p.test); isInterrupted(p.test) {
+			p.interruptedAt = p.test.Line
+		} else {
+			p.tests = append(p.tests, p.test)
+		}
 		p.test = nil
 	}
 }

@@ -81,6 +81,13 @@ func TestDialects(t *testing.T) {
 		{"Jest's numbered titles", `<testsuite><properties><property name="components.c" value="1"/></properties>` +
 			`<testcase name="keeps 1"/><testcase name="keeps 2"/><testcase name="gives 404"/></testsuite>`,
 			"keeps 1: keeps # held\nkeeps 2: keeps # held\ngives 404: gives 404 held\n"},
+		{"an interrupted pytest", `<testsuite name="pytest" tests="1"><testcase name="a"/><testcase time="0.000"/></testsuite>`,
+			"a: a held\n(report cut short): completes violated | stdin ends early\n!cut-off\n"},
+		{"Jest's titles of one word", `<testsuites name="jest tests"><testsuite><testcase name=" a"><failure/></testcase><testcase name=" a"/></testsuite></testsuites>`,
+			"a: a violated\na (2): a held\n"},
+		{"one name in two suites", `<testsuites><testsuite><testcase name="a"><failure/></testcase></testsuite><testsuite><testcase name="a"/></testsuite></testsuites>`,
+			"a: a violated\na: a held\n"},
+		{"Go 1.23 with one package", "FAIL\tq [build failed]\n", "q: completes violated | FAIL q [build failed]\n"},
 		{"CTest", `<testsuite><testcase name="a" status="fail"/></testsuite>`, "a: a violated\n"},
 		{"colour codes", "<testsuite><testcase name='a'><failure>\x1b[31mx&#27;[0m &#x1B;[1;4my [0] &#233;\x00</failure></testcase></testsuite>",
 			"a: a violated | x y [0] é␀\n"},

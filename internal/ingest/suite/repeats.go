@@ -7,34 +7,45 @@ import (
 	"github.com/mtcause/mtcause/internal/ingest/testreport"
 )
 
-// markRepeats finds the flaky runs of a test outside a matrix: the red ones that have a
-// green one from the same place. Reports from different places may be the jobs of a
-// matrix that nobody named, so it only warns if those disagree.
+// markRepeats finds a test's flaky runs within each job, and outside a matrix: the red ones
+// that have a green one from the same place. Reports from different places may be the jobs
+// of a matrix that nobody named, so it only warns if those disagree.
 func (r *Reader) markRepeats(t *test, id string) {
-	red := func(run run) bool { return run.outcome.Red() && run.job == nil }
-	if len(t.runs) == 1 || !slices.ContainsFunc(t.runs, red) {
-		return
-	}
-	greenAt := map[string]map[string]bool{} // by the states, and then by the place
+	redJobs := map[*job]bool{}
 	for _, run := range t.runs {
-		if run.outcome == testreport.Passed && run.job == nil {
-			states := fmt.Sprint(run.parts)
-			if greenAt[states] == nil {
-				greenAt[states] = map[string]bool{}
-			}
-			greenAt[states][run.Place] = true
+		if run.outcome.Red() {
+			redJobs[run.job] = true
+		}
+	}
+	type alike struct {
+		job    *job
+		states string
+	}
+	green := map[alike][]*setting{}
+	for _, run := range t.runs {
+		if run.outcome == testreport.Passed && redJobs[run.job] {
+			key := alike{run.job, fmt.Sprint(run.parts)}
+			green[key] = append(green[key], run.setting)
 		}
 	}
 	for i, run := range t.runs {
-		if !red(run) {
+		if len(green) == 0 || !run.outcome.Red() {
 			continue
 		}
-		if places := greenAt[fmt.Sprint(run.parts)]; places[run.Place] {
-			t.runs[i].flaky = true
-		} else if places != nil && !r.warnedOfPlaces {
+		others := green[alike{run.job, fmt.Sprint(run.parts)}]
+		t.runs[i].flaky = run.flaky || slices.ContainsFunc(others, run.isRepeatOf)
+		elsewhere := func(other *setting) bool { return other.Place != run.Place }
+		if !t.runs[i].flaky && !r.warnedOfPlaces && slices.ContainsFunc(others, elsewhere) {
 			r.warnedOfPlaces = true
 			r.builder.Warn("no-path", fmt.Sprintf("%s fails in %s and passes in other reports; "+
-				"if they come from a matrix, name its parts, as in --path 'test-{os}-{version}'", id, run.File))
+				"if they come from a matrix, name all its parts, as in --path 'test-{os}-{version}'", id, run.File))
 		}
 	}
+}
+
+// isRepeatOf reports whether tests of one name are the same test in both settings. In two
+// suites of one report they are not: Jest's files may share a title, and Playwright has a
+// suite for each browser.
+func (s *setting) isRepeatOf(other *setting) bool {
+	return s.Place == other.Place && (s.File != other.File || s.suite == other.suite)
 }

@@ -89,6 +89,8 @@ type failure struct {
 type setting struct {
 	Source
 	job *job // nil outside a matrix
+	// suite numbers the suites of its report.
+	suite int
 	// parts holds a part of a case for each value of a property.
 	parts     []logs.Case
 	invariant string
@@ -112,6 +114,7 @@ func (r *Reader) AddEmpty(source Source) { r.empty = append(r.empty, source) }
 func (r *Reader) Add(report *testreport.Report, source Source) {
 	r.reports++
 	shared := map[*testreport.Scope]*setting{}
+	suites := map[*testreport.Scope]int{}
 	for _, t := range report.Tests {
 		if t.Kind == testreport.Parent {
 			continue
@@ -122,6 +125,8 @@ func (r *Reader) Add(report *testreport.Report, source Source) {
 		}
 		if shared[scope] == nil {
 			shared[scope] = r.newSetting(source, report.Started, scope.Inherited())
+			suites[t.Outer] = cmp.Or(suites[t.Outer], len(suites)+1)
+			shared[scope].suite = suites[t.Outer]
 		}
 		r.addRun(t, shared[scope])
 	}
@@ -153,7 +158,18 @@ func (r *Reader) addRun(t *testreport.Test, s *setting) {
 func (r *Reader) addCut(source Source, line int) {
 	r.builder.Warn(warning.CutOff, fmt.Sprintf("%s:%d: the report is cut short, as by a killed job, "+
 		"so tests may be missing from it; run that job again", source.File, line))
-	attempt := testreport.Attempt{Outcome: testreport.Errored, Message: source.File + " ends early"}
+	r.failJob(source, line, source.File+" ends early")
+}
+
+// AddSpoiled names a file that stands where a report should, and counts that as a failure of its job.
+func (r *Reader) AddSpoiled(source Source) {
+	r.builder.Warn(warning.CutOff, source.File+": other jobs' test reports have this name, but it does not start as one; "+
+		"see whether that job ended early, or wrote other output there")
+	r.failJob(source, 1, source.File+" is no test report")
+}
+
+func (r *Reader) failJob(source Source, line int, message string) {
+	attempt := testreport.Attempt{Outcome: testreport.Errored, Message: message}
 	cut := &testreport.Test{Name: "(report cut short)", Kind: testreport.Breakage, Attempts: []testreport.Attempt{attempt}, Line: line}
 	r.addRun(cut, r.newSetting(source, "", nil))
 }

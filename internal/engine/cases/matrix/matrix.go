@@ -123,3 +123,33 @@ func Flaky(t *logs.Table, configurations coded.Hashes, invariant *logs.Column) b
 	}
 	return false
 }
+
+// Jobs counts the cases of one or more tests in each job of a matrix.
+type Jobs struct {
+	cells Cells
+	tests []uint64 // of each cell
+}
+
+// Add counts a row, unless it has no job. The key of its test stands for its states too.
+func (j *Jobs) Add(t *logs.Table, test uint64, row int, violated bool) {
+	if job := t.Test(row).Job; job != "" {
+		if j.cells.Add(Combine(test, Hash(job)), row, 1, violated); len(j.tests) < len(j.cells.List) {
+			j.tests = append(j.tests, test)
+		}
+	}
+}
+
+// Disagree returns the tests that are violated in one job and hold throughout another. Both
+// verdicts within a job show nothing, since it may span a part of the matrix that has no name.
+func (j *Jobs) Disagree() map[uint64]bool {
+	violated, both := map[uint64]bool{}, map[uint64]bool{}
+	for i, cell := range j.cells.List {
+		violated[j.tests[i]] = violated[j.tests[i]] || cell.Violated > 0
+	}
+	for i, cell := range j.cells.List {
+		if cell.Violated == 0 && violated[j.tests[i]] {
+			both[j.tests[i]] = true
+		}
+	}
+	return both
+}
