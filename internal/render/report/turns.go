@@ -72,6 +72,9 @@ func listTurns(p *page.Page, res *compare.Result, rows int) {
 		}
 		p.Heading(list.heading)
 		t := page.NewTable(page.Left("case"), page.Left("invariant"), page.Left("where"), page.Left("message"))
+		if res.Suites {
+			list.turns = distinctRows(list.turns, res.Tables)
+		}
 		shown, more := first(list.turns, rows)
 		var said ditto
 		for _, turn := range shown {
@@ -93,6 +96,18 @@ func listTurns(p *page.Page, res *compare.Result, rows int) {
 			p.Sentence(text + ", though each still ran under other states. See whether a job is missing.")
 		}
 	}
+}
+
+// distinctRows lists a test once if it both fails and ends in an error, since a suite's
+// table does not show the invariant.
+func distinctRows(turns []compare.Turn, words vocabulary) []compare.Turn {
+	seen := map[[3]string]bool{}
+	return slices.DeleteFunc(turns, func(turn compare.Turn) bool {
+		row := [3]string{turn.Case, whereTurned(turn, words), turn.Message}
+		repeated := seen[row]
+		seen[row] = true
+		return repeated
+	})
 }
 
 func whereTurned(turn compare.Turn, words vocabulary) string {
