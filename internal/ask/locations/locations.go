@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/mtcause/mtcause/internal/base/warning"
+	"github.com/mtcause/mtcause/internal/engine/cases/matrix"
 	"github.com/mtcause/mtcause/internal/engine/locate"
 	"github.com/mtcause/mtcause/logs"
 )
@@ -149,7 +150,7 @@ func sortCases(t *logs.Table, only func(row int) bool) cases {
 	for _, name := range t.Names(logs.Invariant) {
 		column := t.Column(name)
 		for row := range t.Rows() {
-			verdict := verdictOf(column, row)
+			verdict := matrix.Verdict(column, row)
 			violated[row] = violated[row] || verdict == logs.Violated
 			held[row] = held[row] || verdict == logs.Held
 		}
@@ -182,20 +183,13 @@ func sortCases(t *logs.Table, only func(row int) bool) cases {
 	return c
 }
 
-func verdictOf(c *logs.Column, row int) logs.Verdict {
-	if state := c.State(row); state >= 0 {
-		return logs.Verdict(c.States()[state])
-	}
-	return logs.NotChecked
-}
-
 // isRerun reports whether a passing row had the job, the input and the states of a failing
 // one, and checked all that it violated.
 func isRerun(t *logs.Table, failed, passed int) bool {
 	differs := func(c *logs.Column) bool {
 		switch {
 		case c.Role() == logs.Invariant:
-			return verdictOf(c, failed) == logs.Violated && verdictOf(c, passed) != logs.Held
+			return matrix.Verdict(c, failed) == logs.Violated && matrix.Verdict(c, passed) != logs.Held
 		case c.Numeric():
 			return c.Name() != "time" && fmt.Sprint(c.Range(failed)) != fmt.Sprint(c.Range(passed))
 		}

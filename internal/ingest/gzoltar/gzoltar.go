@@ -44,6 +44,7 @@ func Owns(name string) bool {
 
 // A probe is a column of the matrix.
 type probe struct {
+	// unit is empty for the code of a test.
 	unit string
 	// line is 0 if whole methods or classes were measured.
 	line int
@@ -63,17 +64,19 @@ type reader struct {
 
 	probes []probe
 	tests  []test
+	// testClasses holds the outermost class of each test.
+	testClasses map[string]bool
 	// units finds the unit of a stack frame, by "class:line" or else by "class#method".
 	units map[string]string
 }
 
 // Read adds a case for each test in the folder, which messages call path.
 func Read(ctx context.Context, builder *logs.Builder, folder fs.FS, path string, limits reading.Limits) error {
-	r := &reader{ctx: ctx, folder: folder, path: path, limits: limits, units: map[string]string{}}
-	if err := r.eachLine(spectraFile, r.addProbe); err != nil {
+	r := &reader{ctx: ctx, folder: folder, path: path, limits: limits, testClasses: map[string]bool{}, units: map[string]string{}}
+	if err := r.eachLine(testsFile, r.addTest); err != nil {
 		return err
 	}
-	if err := r.eachLine(testsFile, r.addTest); err != nil {
+	if err := r.eachLine(spectraFile, r.addProbe); err != nil {
 		return err
 	}
 	var cases int
@@ -133,6 +136,12 @@ func (r *reader) addProbe(text string, _ int) error {
 		return fmt.Errorf("%s is not like org.app$Class#method(int):12; keep the file as GZoltar wrote it", vocabulary.Quote(text))
 	}
 	unit, class, method := match[1], strings.TrimPrefix(match[2]+"."+match[3], "."), match[4]
+	if r.testClasses[outermostClass(class)] {
+		// GZoltar measures the tests too if they share a folder with the code. Only a
+		// test runs its own lines, so they would explain its failure best.
+		r.probes = append(r.probes, probe{})
+		return nil
+	}
 	line, _ := strconv.Atoi(match[5])
 	r.probes = append(r.probes, probe{unit, line})
 	if line > 0 {
@@ -145,6 +154,13 @@ func (r *reader) addProbe(text string, _ int) error {
 	return nil
 }
 
+// outermostClass gives org.app.Stats for org.app.Stats$Inner#median.
+func outermostClass(name string) string {
+	class, _, _ := strings.Cut(name, "#")
+	class, _, _ = strings.Cut(class, "$")
+	return class
+}
+
 // testRow matches a test's name, which may hold commas, its outcome, its time and its trace.
 var testRow = regexp.MustCompile(`^(.+?),(PASS|FAIL)(?:,[^,]*(?:,(.*))?)?$`)
 
@@ -153,6 +169,7 @@ func (r *reader) addTest(text string, _ int) error {
 	switch last := len(r.tests) - 1; {
 	case match != nil:
 		r.tests = append(r.tests, test{match[1], match[2] == "FAIL", match[3]})
+		r.testClasses[outermostClass(match[1])] = true
 	case last >= 0 && r.tests[last].failed:
 		r.tests[last].trace += " " + text
 	case last >= 0 || !strings.HasPrefix(text, "name,outcome"):
@@ -175,6 +192,7 @@ func (r *reader) caseOf(t test, cells []string) (logs.Case, error) {
 		case cells[i] == "0":
 		case cells[i] != "1":
 			return c, fmt.Errorf("the cell %s is neither 0 nor 1; keep the file as GZoltar wrote it", vocabulary.Quote(cells[i]))
+		case p.unit == "":
 		case p.line > 0:
 			c.Covered[p.unit] = append(c.Covered[p.unit], p.line)
 		default:

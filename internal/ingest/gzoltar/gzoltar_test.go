@@ -40,6 +40,9 @@ func TestRead(t *testing.T) {
 		{lines, failing, "1 0 -", byLine},
 		{"\ufeff" + strings.ReplaceAll(lines, "\n", "\r\n"), failing + "\n", "1 0 -\r\n\r\n", byLine},
 		{methods, failing, "0 1 -", "T#t[1, 2] map[a$B$C#g():[]] [a$B$C#g() a$B#f(int,int)] E: x, y\n"},
+		// The tests' own classes may have been measured too.
+		{lines + "$T#t():1\n$T$1#run():2\n", failing, "1 0 1 1 -", byLine},
+		{lines + "a$T#setUp():1\n", "a.T$Nested#t,FAIL,5,E at a.T.setUp(T.java:1)", "1 0 1 -", "map[a$B#f(int,int):[3]] [] E\n"},
 		{lines, failing, "1 -", "matrix.txt:1: the row has 1 cells before its last, but spectra.csv names 2"},
 		{lines, failing, "1 0 +", `the row ends with "+", which is not what tests.csv says`},
 		{lines, failing, "1 x -", `the cell "x" is neither 0 nor 1`},

@@ -60,9 +60,25 @@ func (s *Suite) execute(ctx context.Context, b *binary, flags ...string) (e exec
 		}
 	}
 	if e.profile, err = os.ReadFile(profile); errors.Is(err, os.ErrNotExist) {
+		e.results.handDownPanics()
 		err = nil
 	}
 	return e, err
+}
+
+// handDownPanics gives a subtest the panic with which it ended the binary. Go prints
+// that only after it has failed the tests around it, so it is in their output.
+func (r results) handDownPanics() {
+	for name, attempt := range r {
+		if attempt.Outcome != testreport.Failed || attempt.Message != "" {
+			continue
+		}
+		for _, parent := range r.ancestors(name) {
+			if goroutineStart.MatchString(r[parent].Output) {
+				r[name] = r[parent]
+			}
+		}
+	}
 }
 
 // endPackage replaces the last event, which tells how the binary exited. After a crash,

@@ -155,13 +155,21 @@ func (s *Suite) measure(ctx context.Context, tests []test, log *logs.Writer) err
 	return err
 }
 
-// apart runs one test alone. A failing subtest that then passes may need its siblings,
-// so its test function runs whole.
+// apart runs one test alone. A failing subtest that then passes, or fails in another
+// way, may need its siblings, so its test function runs whole.
 func (s *Suite) apart(ctx context.Context, t test) (logs.Case, testreport.Outcome, error) {
 	e, err := s.execute(ctx, t.binary, "-test.count=1", "-test.run="+patternOf(t.name))
 	function, _, isSubtest := strings.Cut(t.name, "/")
-	if err == nil && isSubtest && t.first.Outcome == testreport.Failed && !e.results[t.name].Outcome.Red() {
-		e, err = s.execute(ctx, t.binary, "-test.count=1", "-test.run="+patternOf(function))
+	recurs := func(e execution) bool {
+		return e.results[t.name].Outcome.Red() && e.results[t.name].Message == t.first.Message
+	}
+	if err == nil && isSubtest && t.first.Outcome == testreport.Failed && !recurs(e) {
+		var whole execution
+		whole, err = s.execute(ctx, t.binary, "-test.count=1", "-test.run="+patternOf(function))
+		// A message that is new each time, as with an address in it, shows no such need.
+		if recurs(whole) || !e.results[t.name].Outcome.Red() {
+			e = whole
+		}
 	}
 	if err != nil {
 		return logs.Case{}, 0, err

@@ -17,10 +17,15 @@ import (
 // A test that panics ends its binary before the coverage is written. So the go command
 // builds copies of the test files, in which each test turns its panic into a failure.
 // Both additions go on existing lines, so that line numbers stay as they are.
+// A helper may look just like a subtest, and must pass its panic on; its caller tells.
 const (
-	addedImports = `; import (mtcauseFmt "fmt"; mtcauseDebug "runtime/debug")`
-	addedRecover = `defer func() { if mtcauseValue := recover(); mtcauseValue != nil { ` +
-		`mtcauseFmt.Printf("panic: %%v\n\n%%s", mtcauseValue, mtcauseDebug.Stack()); %s.Fail() } }(); `
+	addedImports = `; import (mtcauseFmt "fmt"; mtcauseRuntime "runtime"; mtcauseDebug "runtime/debug")`
+	addedRecover = `if mtcausePC, _, _, _ := mtcauseRuntime.Caller(1); mtcauseRuntime.FuncForPC(mtcausePC).Name() == %q { ` +
+		`defer func() { if mtcauseValue := recover(); mtcauseValue != nil { ` +
+		`mtcauseFmt.Printf("panic: %%v\n\n%%s", mtcauseValue, mtcauseDebug.Stack()); %s.Fail() } }() }; `
+
+	callerOfTests       = "testing.tRunner"
+	callerOfFuzzTargets = "reflect.Value.call"
 )
 
 // writeOverlay writes those copies, and returns the file for the go command's -overlay.
@@ -60,16 +65,14 @@ func holdsNoPackages(folder string) bool {
 	return folder[0] == '.' || folder[0] == '_' || folder == "testdata" || folder == "vendor" || folder == "node_modules"
 }
 
-// recovering returns a test file in which each test, and each subtest that is written
-// in its call of Run, recovers. It reports false if the file has none, or is not Go.
+// recovering returns a test file in which each test, subtest and fuzz target
+// recovers. It reports false if the file has none, or is not Go.
 func recovering(text []byte) ([]byte, bool) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, false
 	}
-	// guarded maps the body of each test to the name of its *testing.T.
-	guarded := map[*ast.BlockStmt]string{}
 	var changed []byte
 	copied := 0
 	insert := func(at token.Pos, added string) {
@@ -79,22 +82,28 @@ func recovering(text []byte) ([]byte, bool) {
 	}
 	insert(file.Name.End(), addedImports)
 	found := false
+	guard := func(f *ast.FuncType, body *ast.BlockStmt, caller string) {
+		if t := nameOfT(f); t != "" && body != nil {
+			insert(body.Lbrace+1, fmt.Sprintf(addedRecover, caller, t))
+			found = true
+		}
+	}
+	fuzzTargets := map[ast.Node]bool{}
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch n := node.(type) {
-		case *ast.FuncDecl:
-			if n.Recv == nil && strings.HasPrefix(n.Name.Name, "Test") {
-				guarded[n.Body] = nameOfT(n.Type)
-			}
 		case *ast.CallExpr:
-			if method, ok := n.Fun.(*ast.SelectorExpr); ok && method.Sel.Name == "Run" && len(n.Args) == 2 {
-				if subtest, ok := n.Args[1].(*ast.FuncLit); ok {
-					guarded[subtest.Body] = nameOfT(subtest.Type)
-				}
+			if method, ok := n.Fun.(*ast.SelectorExpr); ok && method.Sel.Name == "Fuzz" && len(n.Args) == 1 {
+				fuzzTargets[n.Args[0]] = true
 			}
-		case *ast.BlockStmt:
-			if t := guarded[n]; t != "" {
-				insert(n.Lbrace+1, fmt.Sprintf(addedRecover, t))
-				found = true
+		case *ast.FuncDecl:
+			if n.Type.Params.NumFields() == 1 {
+				guard(n.Type, n.Body, callerOfTests)
+			}
+		case *ast.FuncLit:
+			if fuzzTargets[n] {
+				guard(n.Type, n.Body, callerOfFuzzTargets)
+			} else if n.Type.Params.NumFields() == 1 {
+				guard(n.Type, n.Body, callerOfTests)
 			}
 		}
 		return true
@@ -102,10 +111,10 @@ func recovering(text []byte) ([]byte, bool) {
 	return append(changed, text[copied:]...), found
 }
 
-// nameOfT returns the name of a function's only parameter if that is a *testing.T, or "".
+// nameOfT returns the name of a function's first parameter if that is a *testing.T, or "".
 func nameOfT(f *ast.FuncType) string {
 	params := f.Params.List
-	if len(params) != 1 || len(params[0].Names) != 1 || params[0].Names[0].Name == "_" || types.ExprString(params[0].Type) != "*testing.T" {
+	if len(params) == 0 || len(params[0].Names) != 1 || params[0].Names[0].Name == "_" || types.ExprString(params[0].Type) != "*testing.T" {
 		return ""
 	}
 	return params[0].Names[0].Name

@@ -1,7 +1,7 @@
 """The pytest plug-in of `mtcause test`. It logs each test's verdict and lines.
 
 It writes beside itself: a .jsonl file of case lines for each process, and the
-markers `no-coverage`, `red` and `ended`, which pytest.go reads.
+markers `no-coverage`, `red`, `test-failed` and `ended`, which pytest.go reads.
 """
 
 from __future__ import annotations
@@ -190,12 +190,16 @@ class Recorder:
         self.breakages[crashitem] = "its worker crashed"
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtestloop(self) -> Generator[None, Result[object], None]:
+    def pytest_runtestloop(
+        self, session: pytest.Session
+    ) -> Generator[None, Result[object], None]:
         self.measure.start()
         outcome = yield
         self.measure.stop()
         stopped = (KeyboardInterrupt, pytest.exit.Exception)
-        if outcome.excinfo is None or not isinstance(outcome.excinfo[1], stopped):
+        error = outcome.excinfo[1] if outcome.excinfo else None
+        # --stepwise stops at a failure as if it were interrupted.
+        if session.shouldstop or not isinstance(error, stopped):
             self.rerun_failures()
         self.write()
 
@@ -258,10 +262,16 @@ class Recorder:
         items = [a.item for a in self.attempts if a.verdict == "violated"]
         style = self.config.option.tbstyle
         self.config.option.tbstyle = "native"  # the quickest, and nobody reads it
+        # Subtests send their own reports, whatever runtestprotocol is told.
+        plugins, hook = self.config.pluginmanager, "pytest_runtest_logreport"
+        heard = getattr(self.config.hook, hook)
+        unheard = plugins.subset_hook_caller(hook, plugins.get_plugins())
+        setattr(self.config.hook, hook, unheard)
         for item, following in zip(items, [*items[1:], None]):
             self.current = Attempt(item)
             self.reruns.append(self.current)
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        setattr(self.config.hook, hook, heard)
         self.config.option.tbstyle = style
 
     def name_of(self, path: str) -> str | None:
@@ -338,7 +348,10 @@ class Recorder:
                     "message": shortened(message, LONGEST_TEXT),
                 }
                 print(json.dumps(case), file=log)
-        if self.breakages or any(a.verdict == "violated" for a in self.attempts):
+        failed = any(a.verdict == "violated" for a in self.attempts)
+        if failed:
+            (FOLDER / "test-failed").touch()
+        if failed or self.breakages:
             (FOLDER / "red").touch()
         if not hasattr(self.config, "workerinput"):
             (FOLDER / "ended").touch()
@@ -355,6 +368,11 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
     """Keep pytest-cov from starting, since only one measurement can run at a time."""
     early_config.known_args_namespace.cov_source = []
     yield
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    """Keep the setting that pytest.go gives known, even with -p no:cacheprovider."""
+    parser.addini("cache_dir", "Cache directory path", default=".pytest_cache")
 
 
 def pytest_configure(config: pytest.Config) -> None:

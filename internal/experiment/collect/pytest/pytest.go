@@ -79,6 +79,10 @@ func explainExit(code int, folder string) error {
 	}
 	_, notEnded := os.Stat(filepath.Join(folder, "ended"))
 	_, notRed := os.Stat(filepath.Join(folder, "red"))
+	if _, err := os.Stat(filepath.Join(folder, "test-failed")); err == nil && code == interrupted {
+		// So --stepwise ends at a failure, and so does -x with pytest-xdist.
+		code = failed
+	}
 	switch {
 	case code == interrupted:
 		return errors.New("pytest stopped before it ran the tests, as when a module cannot be imported; mend what it reports above")
