@@ -189,7 +189,7 @@ func (s *system) analyze(ctx context.Context, column *logs.Column, owned []Owner
 		return nil
 	}
 
-	parallel.Do(func() { inv.Warnings = evidence.Warnings(ctx, in, inv.Findings) }, func() {
+	parallel.Do(func() { inv.Warnings = evidence.Warnings(in, inv.Findings) }, func() {
 		inv.FixOrder = in.Model.FixOrder(ctx, inv.Findings.Fixes)
 		inv.Factors = in.Model.FactorEffects()
 		inv.CrossChecks = evidence.CrossChecks(ctx, in, inv.Findings)

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 
@@ -13,14 +12,9 @@ import (
 	"github.com/mtcause/mtcause/internal/engine/repair"
 )
 
-const (
-	heldOut = 0.25
-	// searchAgainBelow is the number of cases from which on the search cannot
-	// flatter itself by much, so that the check only refits the hazards.
-	searchAgainBelow = 50_000
-)
+const heldOut = 0.25
 
-// A holdout is the check of the method on cases that it has not seen.
+// A holdout is the check of the model on cases that it has not seen.
 type holdout struct {
 	// useless is set if its predictions did no better than the overall rate.
 	useless bool
@@ -66,23 +60,19 @@ func (c *checker) trainingCases() *cases.Verdicts {
 	return f.NewVerdicts(y.Invariant, events, quiet)
 }
 
-// holdout fits the mechanism again on the training cases, and predicts the rest.
-func (c *checker) holdout(ctx context.Context) (h holdout) {
+// holdout fits the mechanism's numbers to the training cases, and predicts the rest. Whether
+// its components are the right ones is the test's question.
+func (c *checker) holdout() (h holdout) {
 	y := c.Mechanism.Evidence
 	train := c.trainingCases()
-	model := c.fit.Model
-	searched := y.Checked < searchAgainBelow
-	if searched {
-		model = c.Mechanism.Afresh(ctx, train)
-	}
-	cells := model.Group(c.Frame.Data, c.fit.Rows)
-	if !searched {
-		model = model.Refitted(cells, cells.Sum(c.fit.Rows, train.Violated), cells.Sum(c.fit.Rows, train.Held), nil)
-	}
+	cells := c.fit.Group(c.Frame.Data, c.fit.Rows)
+	events := cells.Sum(c.fit.Rows, train.Violated)
+	quiet := cells.Sum(c.fit.Rows, train.Held)
+	model := c.fit.Refitted(cells, events, quiet, nil)
 	violated := cells.Sum(c.fit.Rows, y.Violated)
 	held := cells.Sum(c.fit.Rows, y.Held)
-	floats.Sub(violated, cells.Sum(c.fit.Rows, train.Violated))
-	floats.Sub(held, cells.Sum(c.fit.Rows, train.Held))
+	floats.Sub(violated, events)
+	floats.Sub(held, quiet)
 
 	rate := (train.Violations + 0.5) / (train.Checked + 1)
 	// Predictions are kept off 0 and 1, or one surprise would outweigh all else.
@@ -102,6 +92,6 @@ func (c *checker) holdout(ctx context.Context) (h holdout) {
 			h = holdout{off: true, predicted: p, observed: violated[cell] / n}
 		}
 	}
-	h.useless = len(model.Conditions) == 1 || gain <= 0
+	h.useless = gain <= 0
 	return h
 }

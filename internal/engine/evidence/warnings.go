@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -27,7 +26,7 @@ type checker struct {
 }
 
 // Warnings returns the doubts about one invariant's findings.
-func Warnings(ctx context.Context, in Input, findings *Findings) warning.List {
+func Warnings(in Input, findings *Findings) warning.List {
 	c := &checker{Input: in, findings: findings, fit: in.Mechanism.Fit}
 	c.checkDoubts()
 	if in.Verdicts.Violations == 0 {
@@ -35,7 +34,7 @@ func Warnings(ctx context.Context, in Input, findings *Findings) warning.List {
 	}
 	c.checkRepeats()
 	c.checkRepairs()
-	c.checkFit(ctx)
+	c.checkFit()
 	c.checkBackground()
 	c.checkRelays()
 	return c.warnings
@@ -111,7 +110,7 @@ func (c *checker) checkRepairs() {
 }
 
 // checkFit compares the model with the observed rate, and with held-out cases.
-func (c *checker) checkFit(ctx context.Context) {
+func (c *checker) checkFit() {
 	y := c.Verdicts
 	percent := func(x float64) string { return wording.Percent(x, 1) }
 	rate := y.Rate()
@@ -125,8 +124,8 @@ func (c *checker) checkFit(ctx context.Context) {
 	if units := c.Mechanism.Evidence; !suspects || min(units.Violations, units.Checked-units.Violations) < someCases {
 		return
 	}
-	if h := c.holdout(ctx); h.useless {
-		c.warnings.Add("held-out", nil, "fitted on three quarters of the cases, the method predicted the rest "+
+	if h := c.holdout(); h.useless {
+		c.warnings.Add("held-out", nil, "fitted on three quarters of the cases, the model predicted the rest "+
 			"no better than the overall rate does. Treat the suspects as leads, and confirm one by repairing it.")
 	} else if h.off {
 		c.warnings.Add("held-out", nil, "for one group of held-out cases the network predicted %s violations and "+

@@ -63,15 +63,6 @@ func (m *Verdict) Like(ctx context.Context, evidence *cases.Verdicts) *Verdict {
 	return &other
 }
 
-// Afresh searches other verdicts from nothing, for a model of m's form.
-func (m *Verdict) Afresh(ctx context.Context, evidence *cases.Verdicts) noisyor.Model {
-	fit := noisyor.Search(ctx, m.problem(evidence))
-	if m.Fit.Leak != nil {
-		fit = m.smooth(fit)
-	}
-	return fit.Model
-}
-
 func (m *Verdict) fit(ctx context.Context, evidence *cases.Verdicts) {
 	m.Evidence = evidence
 	m.sharp = noisyor.Search(ctx, m.problem(evidence))
