@@ -84,6 +84,9 @@ func comparisonVerdict(res *compare.Result) string {
 		return "No regression: rates moved because of " + otherCause(res) +
 			". The logs show no component behaving differently."
 	}
+	if red := sortTurns(res).red; len(red) > 0 {
+		return "No regression beyond chance, but " + wording.Counted(distinctCases(red), "case") + " turned red."
+	}
 	if res.AnySlower() {
 		return "No regression, though some services are slower."
 	}

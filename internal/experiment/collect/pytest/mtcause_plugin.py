@@ -37,6 +37,8 @@ LONGEST_STATE = 60
 LONGEST_TEXT = 1000
 # An object's address, which differs in every run, or a terminal's colour code.
 NOISE = re.compile(r" at 0x[0-9a-fA-F]+|\x1b\[[0-9;]*m")
+# A numbered line of the docstring with which a doctest's failure begins.
+DOCTEST_LINE = re.compile(r"^\d{3,} .*\n", re.MULTILINE)
 # The invariant of the tests without parameters. No parameter can have this name.
 PLAIN = "plain tests"
 
@@ -251,7 +253,10 @@ class Recorder:
         if report.failed:
             attempt.verdict = "violated"
             crash = getattr(report.longrepr, "reprcrash", None)
-            message = crash.message if crash else report.longreprtext
+            if crash:
+                message = crash.message
+            else:
+                message = DOCTEST_LINE.sub("", report.longreprtext)
             attempt.message = NOISE.sub("", message)
             attempt.frames = frames_of(call.excinfo.value if call.excinfo else None)
         elif report.passed and report.when == "call":
