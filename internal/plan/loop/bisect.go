@@ -5,47 +5,34 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mathext"
 )
-
-// A ratePrior is a mixture of two Beta distributions.
-type ratePrior [2]struct{ weight, a, b float64 }
-
-// A fault is flaky or nearly certain. Outside it, failures are very rare or there is
-// some background. These were chosen by hand.
-var (
-	inside  = ratePrior{{0.5, 1.2, 1.8}, {0.5, 30, 0.3}}
-	outside = ratePrior{{0.8, 0.1, 50}, {0.2, 0.7, 2}}
-)
-
-// weigh returns the log marginal likelihood of a tally, and the rate's posterior mean.
-// With v failures and h other cases, Beta(a, b) has the likelihood B(a + v, b + h) / B(a, b).
-func (prior ratePrior) weigh(seen tally) (logLikelihood, mean float64) {
-	var terms, means [2]float64
-	for i, p := range prior {
-		a := p.a + float64(seen.failed)
-		b := p.b + float64(seen.held())
-		terms[i] = math.Log(p.weight) + mathext.Lbeta(a, b) - mathext.Lbeta(p.a, p.b)
-		means[i] = a / (a + b)
-	}
-	logLikelihood = floats.LogSumExp(terms[:])
-	first := math.Exp(terms[0] - logLikelihood)
-	return logLikelihood, first*means[0] + (1-first)*means[1]
-}
 
 // sure is the posterior chance at which a bisection ends. A wrong step is undone when
 // the literals are tested one by one.
 const sure = 0.95
 
+// strays is the prior odds that a chain's last row does not meet the fault, against that
+// all its rows do. It allows for a wrong step in either of two earlier chains.
+const strays = 2 * (1 - sure)
+
 // A belief is the posterior of the step in a chain: the first row that meets the fault.
 // Rows from there on fail with one chance, and those before it with a lower one.
+// The step past the last row says that none meets it: the failure that led here was one
+// of the background.
 type belief struct {
 	// For each step: its chance, and the two rates that it implies.
 	chance, in, out []float64
 }
 
-// believe weighs each step of a chain of points. Step 0, at which all rows fail alike,
-// has half of the prior. Rows that earlier chains placed count towards the two rates.
+// astray returns the chance that no row meets the fault.
+func (b belief) astray() float64 { return b.chance[len(b.chance)-1] }
+
+// alike returns the chance that the rows do not differ.
+func (b belief) alike() float64 { return b.chance[0] + b.astray() }
+
+// believe weighs each step of a chain of points. Step 0, at which all rows meet the fault,
+// has the prior of all steps within the chain together. Rows that earlier chains placed
+// count towards the two rates.
 func (q *inquiry) believe(points []string, placed map[string]bool) belief {
 	var in, out tally
 	for p, meets := range placed {
@@ -63,20 +50,17 @@ func (q *inquiry) believe(points []string, placed map[string]bool) belief {
 		in = in.plus(seen[i])
 	}
 	n := len(points)
-	b := belief{make([]float64, n), make([]float64, n), make([]float64, n)}
-	for step := range points {
-		var within, without float64
-		within, b.in[step] = inside.weigh(in)
-		without, b.out[step] = outside.weigh(out)
-		b.chance[step] = within + without
-		if step == 0 {
-			b.chance[step] += math.Log(float64(max(n-1, 1)))
-		} else if b.in[step] <= b.out[step] {
-			b.chance[step] = math.Inf(-1)
+	b := belief{make([]float64, n+1), make([]float64, n+1), make([]float64, n+1)}
+	for step := range b.chance {
+		b.chance[step], b.in[step], b.out[step] = weighFault(in, out)
+		if step < n {
+			in = in.plus(tally{-seen[step].judged, -seen[step].failed})
+			out = out.plus(seen[step])
 		}
-		in = in.plus(tally{-seen[step].judged, -seen[step].failed})
-		out = out.plus(seen[step])
 	}
+	within := float64(max(n-1, 1))
+	b.chance[0] += math.Log(within)
+	b.chance[n] += math.Log(within * strays)
 	total := floats.LogSumExp(b.chance)
 	for step, logChance := range b.chance {
 		b.chance[step] = math.Exp(logChance - total)
@@ -94,8 +78,8 @@ func (b belief) mostInformative() int {
 		risk += chance * b.out[step]
 		noise += chance * entropy(b.out[step])
 	}
-	gains := make([]float64, len(b.chance))
-	for row, chance := range b.chance { // this row, and all later ones, meet the fault of this step
+	gains := make([]float64, len(b.chance)-1)
+	for row, chance := range b.chance[:len(gains)] { // this row, and all later ones, meet the fault of this step
 		risk += chance * (b.in[row] - b.out[row])
 		noise += chance * (entropy(b.in[row]) - entropy(b.out[row]))
 		gains[row] = entropy(risk) - noise
@@ -107,8 +91,13 @@ func (b belief) mostInformative() int {
 func (q *inquiry) next(points []string) (index int, settled bool) {
 	if !q.exact(q.target) {
 		b := q.believe(points, q.placed)
-		if best := floats.MaxIdx(b.chance); b.chance[best] >= sure {
+		best := floats.MaxIdx(b.chance[:len(points)])
+		if b.alike() >= sure {
+			best = 0
+		}
+		if b.alike() >= sure || b.chance[best] >= sure {
 			q.rate = b.in[best]
+			q.astray = b.astray() > b.chance[best]
 			return best, true
 		}
 		return b.mostInformative(), false
@@ -134,13 +123,16 @@ func (q *inquiry) next(points []string) (index int, settled bool) {
 
 // bisect returns the step of a chain whose last row fails. It returns false if the loop
 // has stopped, or a row gave no verdict. A chain whose step does not show within the
-// loop's patience counts as having none.
+// loop's patience counts as having none, as does any once the inquiry is astray.
 func (q *inquiry) bisect(chain [][]int) (step int, ok bool) {
 	points := make([]string, len(chain))
 	for i, row := range chain {
 		points[i] = point(row, q.input)
 	}
 	for range patience {
+		if q.astray {
+			break
+		}
 		i, settled := q.next(points)
 		if settled {
 			for row, p := range points {

@@ -81,10 +81,14 @@ func (q *inquiry) confirm(failing []int, repaired map[int][]int) {
 	const control = -1
 	suspects := slices.Sorted(maps.Keys(repaired))
 	for range patience {
+		q.astray = q.astray || q.believe([]string{point(failing, q.input)}, q.placed).astray() >= sure
+		if q.astray {
+			return
+		}
 		suspects = slices.DeleteFunc(suspects, func(v int) bool {
 			without := point(repaired[v], q.input)
 			// By these two rows alone: had the others been placed rightly, there would be no doubt.
-			alike := q.believe([]string{without, point(failing, q.input)}, nil).chance[0] >= sure
+			alike := q.believe([]string{without, point(failing, q.input)}, nil).alike() >= sure
 			if alike && q.unconfirmed(v) {
 				q.drop(v)
 				q.placed[without] = true

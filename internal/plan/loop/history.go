@@ -64,7 +64,9 @@ type target struct {
 	// those that this took since a fault was last found.
 	dismissed map[int]bool
 	wasted    int
-	unseen    *unseen
+	// background tallies the cases that such shrinking ran.
+	background tally
+	unseen     *unseen
 }
 
 func (t *target) verdict(o Outcome) (failed, judged bool) {

@@ -77,6 +77,25 @@ func TestNamesNobodyForBackground(t *testing.T) {
 	}
 }
 
+// A violation with no cause must neither pass for a fault nor hide one.
+func TestFindsAFaultAmidRareBackground(t *testing.T) {
+	const systems = 30
+	total := 0
+	for seed := range uint64(systems) {
+		s := system(30, seed)
+		s.Noise = 0.02
+		s.Plant(1+int(seed%3), []float64{0.4, 1}[seed%2])
+		f, names, cases := run(t, s, 2000)
+		if leads, _ := f.Leads(); !f.Decided || !slices.Equal(names, s.Guilty()) || len(leads) > 0 {
+			t.Errorf("seed %d: decided %v on %v with the leads %v, want %v", seed, f.Decided, names, leads, s.Guilty())
+		}
+		total += len(cases)
+	}
+	if total > 500*systems {
+		t.Errorf("took %d cases on average", total/systems)
+	}
+}
+
 func TestALargerBudgetOnlyAddsCases(t *testing.T) {
 	f, _, short := run(t, system(20, 1, on(0.5, 1, 2)), 25)
 	_, _, long := run(t, system(20, 1, on(0.5, 1, 2)), 1000)

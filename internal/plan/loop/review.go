@@ -92,7 +92,7 @@ func (l *loop) specialise(others *target, f *fault, first int) {
 		return
 	}
 	q.settle()
-	if len(q.when) > len(f.when) {
+	if len(q.when) > len(f.when) && !q.astray {
 		*f = q.fault
 	}
 }

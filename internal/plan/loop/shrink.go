@@ -24,6 +24,8 @@ type inquiry struct {
 	placed map[string]bool
 	// witnesses holds, for the variable of each literal, the rows before and at its step.
 	witnesses map[int][][]int
+	// astray says that the failing row has turned out to fail only as the background does.
+	astray bool
 }
 
 func (l *loop) inquire(t *target, failure int) *inquiry {
@@ -41,34 +43,69 @@ func (q *inquiry) reason() string {
 	return "shrink a violation of " + q.target.name
 }
 
-// shrink adds the fault of a failing case to its target, or dismisses the case.
+// shrink adds the fault of a failing case to its target, or dismisses the case. One failure
+// of the background can lead an inquiry astray. The next then starts from the same case,
+// and knows all verdicts so far.
 func (l *loop) shrink(t *target, failure int) {
 	first := len(l.cases)
-	q := l.inquire(t, failure)
-	if l.exact(t) || l.failsAgain(t, q.row, q.input, 1) {
-		q.row = q.narrow(l.baseline())
-		q.challenge()
-		// Where a row has two causes, settling drops what they do not share. A row that holds
-		// then brings back the rest of one of them.
-		for range l.Variables {
-			q.settle()
-			if !q.answerCounterexamples() {
-				break
-			}
+	for l.exact(t) || l.standsOut(t, failure) {
+		before := len(l.cases)
+		q := l.inquire(t, failure)
+		q.pursue()
+		// A fault that the budget cut short is still a lead.
+		if len(q.when) > 0 && !q.astray && (l.stopped() || l.counterexample(t, &q.fault) == nil) {
+			t.faults = append(t.faults, &q.fault)
+			t.wasted = 0
+			l.searched = 0
+			return
 		}
-	}
-	// A fault that the budget cut short is still a lead.
-	if len(q.when) > 0 && (l.stopped() || l.counterexample(t, &q.fault) == nil) {
-		t.faults = append(t.faults, &q.fault)
-		t.wasted = 0
-		l.searched = 0
-		return
+		if !q.astray || len(l.cases) == before || len(l.cases)-first >= 2*patience {
+			break
+		}
 	}
 	t.dismissed[failure] = true
 	for i := first; i < len(l.cases); i++ {
 		t.dismissed[i] = true
+		t.background.add(t.verdict(l.cases[i].Outcome))
 	}
 	t.wasted += len(l.cases) - first
+}
+
+// pursue finds the literals, and confirms them.
+func (q *inquiry) pursue() {
+	q.row = q.narrow(q.baseline())
+	q.challenge()
+	// Where a row has two causes, settling drops what they do not share. A row that holds
+	// then brings back the rest of one of them.
+	for range q.Variables {
+		q.settle()
+		if !q.answerCounterexamples() {
+			break
+		}
+	}
+}
+
+// standsOut repeats a failing case, and reports whether it fails more often than the
+// background. This is Wald's sequential test of the background's rate against that with
+// the weakest fault added. The failure for which the case was chosen does not count.
+func (l *loop) standsOut(t *target, failure int) bool {
+	c := l.cases[failure]
+	// Laplace's rule, from a guess of one failure in 50.
+	low := float64(t.background.failed+1) / float64(t.background.judged+50)
+	high := low + weakest*(1-low)
+	bound := -math.Log(missedAtMost)
+	for range patience {
+		failed := l.at(t, c.point).failed
+		others := len(l.byPoint[c.point]) - failed
+		evidence := float64(failed-1)*math.Log(high/low) + float64(others)*math.Log1p(-weakest)
+		if math.Abs(evidence) >= bound {
+			return evidence > 0
+		}
+		if !l.run(Case{Row: c.Row, InputOf: c.input, Reason: "see whether " + t.name + " is violated"}) {
+			break
+		}
+	}
+	return false
 }
 
 // failsAgain repeats a point until it has more than a known number of failures, and
@@ -103,6 +140,10 @@ func (q *inquiry) narrow(other []int) []int {
 			for _, v := range differences(chain[step-1], q.row) {
 				q.when = append(q.when, q.only(v, q.row[v]))
 				q.witnesses[v] = chain[step-1 : step+1]
+			}
+			// The row is asked for a new failure, or its luck could vouch for literal after literal.
+			if !q.exact(q.target) {
+				q.failsAgain(q.target, q.row, q.input, q.at(q.target, point(q.row, q.input)).failed)
 			}
 		}
 	}
