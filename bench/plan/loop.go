@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan/loop"
@@ -105,16 +106,21 @@ func (k kind) againstDdmin(rng *rand.Rand) race {
 	return r
 }
 
+// chosen returns the kinds that -kind asks for.
+func chosen(kinds []kind) []kind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return !strings.Contains(k.name, *only) })
+}
+
 func benchLoop() {
 	header("fault, with `--deterministic`", "exactly right", "names an innocent", "named after", "stops after",
 		"ddmin: exactly right", "executions")
-	for _, k := range deterministicKinds {
+	for _, k := range chosen(deterministicKinds) {
 		printRaces(k.name, each(k.name, *systems, k.againstDdmin))
 	}
 	fmt.Println()
 	header("fault", "exactly right", "names an innocent", "named after", "stops after", "random: exactly right", "cases")
 	var pooled []race
-	for _, k := range slices.Concat(mainKinds, otherKinds) {
+	for _, k := range chosen(slices.Concat(mainKinds, otherKinds)) {
 		races := each(k.name, *systems, k.againstRandom)
 		pooled = append(pooled, races...)
 		printRaces(k.name, races)

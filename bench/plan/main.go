@@ -1,7 +1,7 @@
 // Plan measures the closed loop, plans from a log, and the orders of a suite, on
 // simulated systems. It prints the tables of docs/planning.md.
 //
-//	go run ./bench/plan [-systems 100] [-seed 1] [loop] [next] [reorder]
+//	go run ./bench/plan [-systems 100] [-seed 1] [-kind TEXT] [loop] [next] [reorder]
 package main
 
 import (
@@ -24,6 +24,7 @@ import (
 var (
 	systems = flag.Int("systems", 100, "the systems of each kind")
 	seed    = flag.Uint64("seed", 1, "the seed of the systems")
+	only    = flag.String("kind", "", "run only the loop's rows whose names hold this text")
 )
 
 func main() {
@@ -35,7 +36,7 @@ func main() {
 	}
 	for _, name := range names {
 		if parts[name] == nil || *systems < 1 {
-			log.Fatal("usage: plan [-systems N] [-seed N] [loop] [next] [reorder]")
+			log.Fatal("usage: plan [-systems N] [-seed N] [-kind TEXT] [loop] [next] [reorder]")
 		}
 		parts[name]()
 		fmt.Println()

@@ -66,7 +66,9 @@ func (l *loop) shrink(t *target, failure int) {
 	t.dismissed[failure] = true
 	for i := first; i < len(l.cases); i++ {
 		t.dismissed[i] = true
-		t.background.add(t.verdict(l.cases[i].Outcome))
+		if !l.Inputs { // one input's failures say nothing of another's
+			t.background.add(t.verdict(l.cases[i].Outcome))
+		}
 	}
 	t.wasted += len(l.cases) - first
 }
