@@ -3,7 +3,7 @@
 //
 //   - search for a violation that no known fault explains (search.go)
 //   - shrink that case, on its own input, to the states that it needs (shrink.go), by
-//     a bisection that allows for flaky verdicts (bisect.go)
+//     a bisection that allows for flaky verdicts and causeless ones (bisect.go, rates.go)
 //   - confirm each of those components by pairs of cases (confirm.go)
 //
 // All later cases hold the fault repaired, and the loop stops once a further one would
