@@ -16,8 +16,6 @@ const heldOut = 0.25
 
 // A holdout is the check of the model on cases that it has not seen.
 type holdout struct {
-	// useless is set if its predictions did no better than the overall rate.
-	useless bool
 	// off is set if the predictions for some group of cases were clearly wrong.
 	// predicted and observed are then the worst group's rates.
 	off                 bool
@@ -74,14 +72,8 @@ func (c *checker) holdout() (h holdout) {
 	floats.Sub(violated, events)
 	floats.Sub(held, quiet)
 
-	rate := (train.Violations + 0.5) / (train.Checked + 1)
-	// Predictions are kept off 0 and 1, or one surprise would outweigh all else.
-	floor := 1 / math.Sqrt(train.Checked+4)
-	gain := 0.0 // in log-likelihood, over predicting the rate
 	for cell, hazard := range model.CellHazards(cells) {
-		p := min(max(noisyor.Chance(hazard), floor*rate), 1-floor*(1-rate))
-		gain += violated[cell]*math.Log(p/rate) + held[cell]*math.Log((1-p)/(1-rate))
-
+		p := noisyor.Chance(hazard)
 		// Both parts of the log are noisy, and the error must also matter.
 		n := violated[cell] + held[cell]
 		if c.Frame.Input != nil || n < 30 {
@@ -92,6 +84,5 @@ func (c *checker) holdout() (h holdout) {
 			h = holdout{off: true, predicted: p, observed: violated[cell] / n}
 		}
 	}
-	h.useless = gain <= 0
 	return h
 }

@@ -124,10 +124,7 @@ func (c *checker) checkFit() {
 	if units := c.Mechanism.Evidence; !suspects || min(units.Violations, units.Checked-units.Violations) < someCases {
 		return
 	}
-	if h := c.holdout(); h.useless {
-		c.warnings.Add("held-out", nil, "fitted on three quarters of the cases, the model predicted the rest "+
-			"no better than the overall rate does. Treat the suspects as leads, and confirm one by repairing it.")
-	} else if h.off {
+	if h := c.holdout(); h.off {
 		c.warnings.Add("held-out", nil, "for one group of held-out cases the network predicted %s violations and "+
 			"the log has %s. Log any setting that is missing.",
 			percent(h.predicted), percent(h.observed))
