@@ -7,12 +7,15 @@ import (
 	"github.com/mtcause/mtcause/rca"
 )
 
+// In denoisedInTheDark, dark inputs violate, and also call up the innocent denoise.
+var denoisedInTheDark = []struct {
+	lighting            string
+	denoise, bad, cases int
+}{{`"dark"`, 1, 450, 900}, {`"dark"`, 0, 50, 100}, {`"bright"`, 1, 0, 100}, {`"bright"`, 0, 0, 900}}
+
 func TestUnloggedFactorFramesNobody(t *testing.T) {
 	var lines []string
-	for _, row := range []struct {
-		lighting            string
-		denoise, bad, cases int
-	}{{`"dark"`, 1, 450, 900}, {`"dark"`, 0, 50, 100}, {`"bright"`, 1, 0, 100}, {`"bright"`, 0, 0, 900}} {
+	for _, row := range denoisedInTheDark {
 		for _, lighting := range []string{row.lighting, "null"} {
 			lines = append(lines, group(fmt.Sprintf(`"factors":{"lighting":%s},"components":{"denoise":%d}`, lighting, row.denoise), row.bad, row.cases))
 		}

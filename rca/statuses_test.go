@@ -307,10 +307,7 @@ func TestRiskOfARowThatTheTableLacks(t *testing.T) {
 
 func TestRefutedComponentHasNoInfluenceOnTheDegree(t *testing.T) {
 	var lines []string
-	for _, row := range []struct {
-		lighting            string
-		denoise, bad, cases int
-	}{{`"dark"`, 1, 450, 900}, {`"dark"`, 0, 50, 100}, {`"bright"`, 1, 0, 100}, {`"bright"`, 0, 0, 900}} {
+	for _, row := range denoisedInTheDark {
 		for _, lighting := range []string{row.lighting, "null"} {
 			for degree, count := range []int{row.cases - row.bad, row.bad} {
 				if count > 0 {

@@ -17,7 +17,7 @@ func rarestInvariants(t *logs.Table) []*logs.Column {
 	checks := slices.Repeat([]int{math.MaxInt}, t.Rows())
 	for _, name := range t.Names(logs.Invariant) {
 		c := t.Column(name)
-		rows := checkedRows(t, c)
+		rows := checkedRows(c)
 		for _, row := range rows {
 			if len(rows) < checks[row] {
 				rarest[row] = c
@@ -28,8 +28,8 @@ func rarestInvariants(t *logs.Table) []*logs.Column {
 	return rarest
 }
 
-func checkedRows(t *logs.Table, c *logs.Column) (rows []int) {
-	for row := range t.Rows() {
+func checkedRows(c *logs.Column) (rows []int) {
+	for row := range c.Rows() {
 		if c.State(row) != logs.NotLogged {
 			rows = append(rows, row)
 		}
@@ -42,7 +42,7 @@ func checkedRows(t *logs.Table, c *logs.Column) (rows []int) {
 // invariant that never comes together with this one, and that holds at times. One that
 // never does may only record the crash that lost the verdict.
 func (f *Frame) lost(c *logs.Column) *Verdicts {
-	checked := checkedRows(f.table, c)
+	checked := checkedRows(c)
 	together := map[*logs.Column]bool{nil: true}
 	var counts []float64
 	for row, other := range f.rarest() {

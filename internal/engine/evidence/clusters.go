@@ -13,6 +13,8 @@ type clustering struct {
 	clusters int
 	// time is the variable of the spells, or −1 for inputs.
 	time int
+	// all holds each cluster's cases, checked or not.
+	all []float64
 	// sizes holds each cluster's checked cases, and correlation that of their verdicts.
 	sizes       []float64
 	correlation float64
@@ -32,6 +34,7 @@ func newClusterings(f *cases.Frame, y *cases.Verdicts) (all []*clustering) {
 		}
 	}
 	for _, c := range all {
+		c.all = c.sum(f.Count)
 		events := c.sum(y.Violated)
 		c.sizes = c.sum(y.Held)
 		for cluster := range c.sizes {
@@ -63,7 +66,7 @@ func (t *tester) decidedBy(v int) (coarsest *clustering) {
 	}
 	in, _ := t.Frame.Split(coded.Literal{Var: v, States: t.Frame.Coarse(v).States(0)})
 	for _, c := range t.clusterings {
-		fixed := stats.Intraclass(c.sum(in), c.sum(t.Frame.Count)) > nearlyFixed
+		fixed := stats.Intraclass(c.sum(in), c.all) > nearlyFixed
 		if fixed && (coarsest == nil || c.worth() < coarsest.worth()) {
 			coarsest = c
 		}

@@ -93,13 +93,11 @@ func (f *Fit) set(m Model, met [][]int32) {
 }
 
 // count returns the cases with and without the event among some rows, by cell.
-func (f *Fit) count(rows []int32) (events, quiet []float64) { return f.countIn(f.Cells, rows) }
-
-func (f *Fit) countIn(cells *Cells, rows []int32) (events, quiet []float64) {
-	events = make([]float64, len(cells.Members))
-	quiet = make([]float64, len(cells.Members))
+func (f *Fit) count(rows []int32) (events, quiet []float64) {
+	events = make([]float64, len(f.Cells.Members))
+	quiet = make([]float64, len(f.Cells.Members))
 	for _, row := range rows {
-		cell := cells.Of[row]
+		cell := f.Cells.Of[row]
 		events[cell] += f.problem.Events[row]
 		quiet[cell] += f.problem.Quiet[row]
 	}

@@ -136,7 +136,8 @@ func (s smoother) newForm(m Model, literals []coded.Condition, index *Index, lea
 	}}
 	out.unused = make([]bool, len(out.Conditions))
 	out.cells = out.Group(s.problem.Data, s.Rows)
-	out.events, out.quiet = s.countIn(out.cells, s.Rows)
+	out.events = out.cells.Sum(s.Rows, s.problem.Events)
+	out.quiet = out.cells.Sum(s.Rows, s.problem.Quiet)
 	return out
 }
 
