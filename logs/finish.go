@@ -37,7 +37,7 @@ func (b *Builder) Table() (*Table, error) {
 	t.executions.codeOf = nil
 	t.code.finish()
 	t.verdicts = b.verdicts.sentence()
-	t.literal = b.verdicts.literal()
+	t.guessed = b.verdicts.guessed
 	b.makeArrows()
 	b.warnOfMess()
 	slices.SortStableFunc(t.warnings, func(a, b Warning) int { return strings.Compare(a.Code, b.Code) })
@@ -62,6 +62,9 @@ func (b *Builder) noCases(whole position) error {
 	for _, w := range b.table.warnings {
 		if w.Code == "cut-off" {
 			return fmt.Errorf("%s; that leaves no cases", w.Message)
+		}
+		if w.Code == "no-spans" {
+			return errors.New(w.Message)
 		}
 	}
 	return whole.wrap(errors.New("no cases; check that the tests ran and wrote their log here"))

@@ -154,27 +154,35 @@ func TestReadJSON(t *testing.T) {
 	}
 }
 
-func TestLiteralVerdicts(t *testing.T) {
+func TestVerdictsInDoubt(t *testing.T) {
 	for _, test := range []struct {
-		verdicts string
-		opts     Options
-		want     bool
+		column, verdicts string
+		violated         []string
+		want             bool
 	}{
-		{verdicts: "held Violated", want: true},
-		{verdicts: "held", want: true},
-		{verdicts: "violated", want: true},
-		{verdicts: "held fail"},
-		{verdicts: "held skipped"},
-		{verdicts: "held violated", opts: Options{Violated: []string{"held"}}},
-		{verdicts: ""},
+		{column: "result", verdicts: "held Violated"},
+		{column: "result", verdicts: "pass KO skipped"},
+		{column: "passed", verdicts: "true false"},
+		{column: "is_ok", verdicts: "1 0"},
+		{column: "invariants.mirror", verdicts: "true false"},
+		{column: "result", verdicts: "1 0", violated: []string{"1"}},
+		{column: "result", verdicts: "1 0", want: true},
+		{column: "timeout", verdicts: "true false", want: true},
+		{column: "not_ok", verdicts: "true false", want: true},
+		{column: "result", verdicts: "pass error", want: true},
+		{column: "result", verdicts: "red amber", violated: []string{"red"}, want: true},
 	} {
-		log := []string{`{"components":["a"]}`}
+		log := []string{"cache," + test.column}
 		for verdict := range strings.FieldsSeq(test.verdicts) {
-			log = append(log, fmt.Sprintf(`{"components":["a"],"invariants":{"r":%q}}`, verdict))
+			log = append(log, "on,"+verdict)
 		}
-		table := mustRead(t, lines(log...), test.opts)
-		if got := table.LiteralVerdicts(); got != test.want {
-			t.Errorf("%q: got %v, with %s", test.verdicts, got, table.Verdicts())
+		opts := Options{Violated: test.violated}
+		if !strings.HasPrefix(test.column, "invariants.") {
+			opts.Invariants = []string{test.column}
+		}
+		table := mustRead(t, lines(log...), opts)
+		if got := table.VerdictsInDoubt(); got != test.want {
+			t.Errorf("%s with %q: got %v, with %s", test.column, test.verdicts, got, table.Verdicts())
 		}
 	}
 }

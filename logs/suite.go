@@ -68,7 +68,7 @@ func (c *Column) Rows() iter.Seq[int] { return c.codes.nonzero() }
 // but only the named invariants. It takes time linear in its own size. Its cases lack
 // their executions and code, and its columns may list states that none of them has.
 func (t *Table) Select(rows []int, invariants ...string) *Table {
-	part := &Table{after: t.after, verdicts: t.verdicts, literal: t.literal, source: t.source}
+	part := &Table{after: t.after, verdicts: t.verdicts, guessed: t.guessed, source: t.source}
 	for _, row := range rows {
 		part.setCount(part.addRow(t.ids.get(row)), t.Count(row))
 	}

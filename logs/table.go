@@ -48,7 +48,7 @@ type Table struct {
 	after      []Arrow
 	warnings   []Warning
 	verdicts   string
-	literal    bool   // see LiteralVerdicts
+	guessed    bool   // see VerdictsInDoubt
 	source     string // what to call the log in a message
 }
 
@@ -130,9 +130,9 @@ func (t *Table) Warnings() []Warning { return t.warnings }
 // Verdicts returns a sentence that says how the verdicts were read.
 func (t *Table) Verdicts() string { return t.verdicts }
 
-// LiteralVerdicts reports whether the log has verdicts, and each was written as
-// "held" or "violated" and means just that. Then [Table.Verdicts] tells nothing new.
-func (t *Table) LiteralVerdicts() bool { return t.literal }
+// VerdictsInDoubt reports whether the meaning of some verdict was guessed, so that
+// [Table.Verdicts] is worth showing.
+func (t *Table) VerdictsInDoubt() bool { return t.guessed }
 
 // Ready returns nil if the table has verdicts, and components or covered code,
 // as a root-cause analysis needs. A [Table.Suite] needs only verdicts. Otherwise its error

@@ -16,6 +16,7 @@ type verdictReader struct {
 	explicit bool
 	directed bool                       // the options say what true, false, 1 or 0 means
 	read     map[string]map[string]bool // meaning → how it was written
+	guessed  bool                       // see Table.VerdictsInDoubt
 }
 
 // opposites are the verdicts that turn round together.
@@ -105,6 +106,7 @@ func (r *verdictReader) labels(v *variable, entries []entry) ([]string, error) {
 		case blank:
 			if named > 0 && checked == named {
 				label, how = Held, "a blank"
+				r.guessed = true
 			}
 		case word:
 			var known bool
@@ -115,6 +117,7 @@ func (r *verdictReader) labels(v *variable, entries []entry) ([]string, error) {
 				}
 				label = Held
 			}
+			r.guessed = r.guessed || !known || r.isGuess(v, vocabulary.Fold(e.text), label)
 			how = quote(vocabulary.Fold(e.text))
 		}
 		if labelOf[e.entryKey] = label; how != "" {
@@ -122,6 +125,24 @@ func (r *verdictReader) labels(v *variable, entries []entry) ([]string, error) {
 		}
 	}
 	return v.labels(labelOf), nil
+}
+
+// isGuess reports whether a known word may well mean something else: a true or a 1 in a
+// column whose name does not say which way it points, or an "error" that counts for nothing.
+func (r *verdictReader) isGuess(v *variable, word, label string) bool {
+	if isTruthValue(word) {
+		return !r.directed && !v.own && !namesGoodNews(v.name)
+	}
+	return label == NotChecked && word != vocabulary.Skipped
+}
+
+// namesGoodNews reports whether a name is like "passed" or "is_ok".
+func namesGoodNews(name string) bool {
+	words := nameWords(name)
+	has := func(some ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(some, w) })
+	}
+	return has("pass", "passed", "passes", "ok", "success", "succeeded", "held", "holds") && !has("no", "not", "non", "never")
 }
 
 // checkDirection refuses to guess whether `failed: true` is good news.
@@ -141,8 +162,7 @@ func (r *verdictReader) checkDirection(v *variable, words map[string]string) err
 // reversesGoodNews reports whether the options make `passed: true` a violation,
 // as those meant for a column `failed` beside it would.
 func (r *verdictReader) reversesGoodNews(v *variable) bool {
-	words := nameWords(v.name)
-	return r.meaning["true"] == Violated && len(words) == 1 && slices.Contains([]string{"pass", "passed", "ok", "success", "held"}, words[0]) &&
+	return r.meaning["true"] == Violated && len(nameWords(v.name)) == 1 && namesGoodNews(v.name) &&
 		slices.ContainsFunc(v.entries, func(e entry) bool { return e.kind == word && isTruthValue(e.text) })
 }
 
@@ -180,18 +200,6 @@ func nameWords(name string) []string {
 		previous = c
 	}
 	return strings.FieldsFunc(spaced.String(), func(c rune) bool { return !unicode.IsLetter(c) })
-}
-
-// literal reports whether there were verdicts, and each was written as its meaning.
-func (r *verdictReader) literal() bool {
-	for meaning, spellings := range r.read {
-		for how := range spellings {
-			if meaning == NotChecked || how != quote(meaning) {
-				return false
-			}
-		}
-	}
-	return len(r.read[Held])+len(r.read[Violated]) > 0
 }
 
 // sentence says how the verdicts were read.

@@ -15,7 +15,7 @@ import (
 )
 
 // blamedFor says in words what a component with influence does wrong.
-func blamedFor(in evidence.Input, f *evidence.Finding, m cases.Member) string {
+func blamedFor(t *logs.Table, in evidence.Input, f *evidence.Finding, m cases.Member) string {
 	list := func(vars []int) string { return wording.List(in.Frame.Names(vars), "and", 3) }
 	variable := &in.Frame.Vars[f.Source.Var]
 	switch {
@@ -30,7 +30,7 @@ func blamedFor(in evidence.Input, f *evidence.Finding, m cases.Member) string {
 	}
 
 	const maxReasons = 2
-	texts := reasons(in, f, m)
+	texts := reasons(t, in, f, m)
 	if len(texts) > maxReasons {
 		texts = append(texts[:maxReasons], fmt.Sprintf("and %d more", len(texts)-maxReasons))
 	}
@@ -46,7 +46,7 @@ func blamedFor(in evidence.Input, f *evidence.Finding, m cases.Member) string {
 
 // reasons words the conditions that a component's repair averts, the one that causes
 // most violations first.
-func reasons(in evidence.Input, f *evidence.Finding, m cases.Member) (texts []string) {
+func reasons(t *logs.Table, in evidence.Input, f *evidence.Finding, m cases.Member) (texts []string) {
 	type reason struct {
 		text       string
 		violations float64
@@ -63,7 +63,7 @@ func reasons(in evidence.Input, f *evidence.Finding, m cases.Member) (texts []st
 		if states.Len() == 0 || stillMet {
 			continue
 		}
-		text := doing(in, f.Var, m, states) + circumstances(in.Frame, c.Without(f.Var))
+		text := doing(t, in, f.Var, m, states) + circumstances(t, in.Frame, c.Without(f.Var))
 		all = append(all, reason{text, fit.Cases(k) * noisyor.Chance(fit.Hazards[k])})
 	}
 	slices.SortStableFunc(all, func(a, b reason) int { return cmp.Compare(b.violations, a.violations) })
@@ -76,7 +76,7 @@ func reasons(in evidence.Input, f *evidence.Finding, m cases.Member) (texts []st
 }
 
 // doing names some states of a component as an activity: "running", "being v2".
-func doing(in evidence.Input, v int, m cases.Member, states coded.States) string {
+func doing(t *logs.Table, in evidence.Input, v int, m cases.Member, states coded.States) string {
 	variable := &in.Frame.Vars[v]
 	if in.Components.Broken(coded.Literal{Var: v, States: states}) && !in.Components.FreelySkipped(v) {
 		return "failing"
@@ -84,7 +84,7 @@ func doing(in evidence.Input, v int, m cases.Member, states coded.States) string
 	if logged := states.Minus(variable.Unlogged); logged.Len() > 0 {
 		states = logged
 	}
-	labels := clause(variable, m, states).labels()
+	labels := clause(variable, m, states).labels(t, m)
 	switch strings.Join(labels, " ") {
 	case NotLogged:
 		return "its state where that is not logged"
@@ -99,7 +99,7 @@ func doing(in evidence.Input, v int, m cases.Member, states coded.States) string
 }
 
 // circumstances words the rest of a condition: " with glasses when lighting is dark".
-func circumstances(frame *cases.Frame, rest coded.Condition) (text string) {
+func circumstances(t *logs.Table, frame *cases.Frame, rest coded.Condition) (text string) {
 	var with, without, when []string
 	for _, l := range rest {
 		variable := &frame.Vars[l.Var]
@@ -116,10 +116,8 @@ func circumstances(frame *cases.Frame, rest coded.Condition) (text string) {
 			with = append(with, m.Name)
 		case !variable.Factor && l.States == variable.Skipped:
 			without = append(without, m.Name)
-		case c.States != nil:
-			when = append(when, m.Name+" is "+wording.List(c.States, "or", 4))
 		default:
-			when = append(when, m.Name+" is "+c.String())
+			when = append(when, m.Name+" is "+wording.List(c.labels(t, m), "or", 4))
 		}
 	}
 	add := func(word string, items []string, last string) {

@@ -52,7 +52,7 @@ func describe(t *logs.Table, inv *engine.Invariant) Invariant {
 		if alike[c.Finding] == nil {
 			alike[c.Finding] = lookAlikes(frame, c.Finding)
 		}
-		out.Ranking[i] = describeComponent(inv, c, inv.CrossChecks[i])
+		out.Ranking[i] = describeComponent(t, inv, c, inv.CrossChecks[i])
 		itself := func(name string) bool { return name == c.Member.Name }
 		out.Ranking[i].SameAs = slices.DeleteFunc(slices.Clone(alike[c.Finding]), itself)
 	}
@@ -83,7 +83,7 @@ func lookAlikes(frame *cases.Frame, f *evidence.Finding) []string {
 }
 
 // describeComponent describes one of the twins that share a finding.
-func describeComponent(inv *engine.Invariant, c evidence.Component, check evidence.CrossCheck) Component {
+func describeComponent(t *logs.Table, inv *engine.Invariant, c evidence.Component, check evidence.CrossCheck) Component {
 	f := c.Finding
 	frame := inv.Stages.Frame
 	out := Component{
@@ -118,7 +118,7 @@ func describeComponent(inv *engine.Invariant, c evidence.Component, check eviden
 	out.BaselineBy = baselineBy(frame, c.Member, f.Baseline)
 	out.Protective = f.Protective
 	if f.Influence > 0 {
-		out.BlamedFor = blamedFor(inv.Stages, f, c.Member)
+		out.BlamedFor = blamedFor(t, inv.Stages, f, c.Member)
 	}
 	variable := &frame.Vars[f.Var]
 	// A twin that comes after another only inherits its failures.
@@ -131,7 +131,7 @@ func describeComponent(inv *engine.Invariant, c evidence.Component, check eviden
 	}
 	if check.Raw != nil {
 		out.Difference = &Difference{
-			States: clause(variable, c.Member, check.States).labels(),
+			States: clause(variable, c.Member, check.States).labels(t, c.Member),
 			Raw:    stats.Denoise(*check.Raw), Confounder: check.Confounder,
 		}
 		if check.Adjusted != nil {

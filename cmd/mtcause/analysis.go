@@ -29,7 +29,7 @@ func (f *analysisFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.graphPath, "graph", "",
 		"a DOT or dagitty `file` that fixes the arrows among the variables it names")
 	cmd.Flags().StringArrayVar(&f.baselines, "baseline", nil,
-		"hold a component in this state when it is repaired, as `name=state` (repeatable)")
+		"the state that counts as a component's repair, as `name=state` (repeatable)")
 }
 
 // load returns the table, with its derived invariants, and the options for it.

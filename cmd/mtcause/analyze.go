@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/plan/decide"
 	"github.com/mtcause/mtcause/internal/render/report"
 )
@@ -46,7 +47,7 @@ func (f *analyzeFlags) registerReport(cmd *cobra.Command) {
 	f.failOn = choice{allowed: []string{analyze.OnSuspect, analyze.OnViolation}}
 	cmd.Flags().StringArrayVarP(&f.outputs, "output", "o", nil,
 		"also write a `file`: "+extensions(report.AnalysisFormats)+" (repeatable)")
-	cmd.Flags().Var(&f.failOn, "fail-on", "exit with 1 if there is one")
+	cmd.Flags().Var(&f.failOn, "fail-on", "exit with 1 if the report has a suspect, or any violation")
 	cmd.Flags().BoolVar(&f.all, "all", false, "leave nothing out of the text and Markdown reports")
 }
 
@@ -54,11 +55,11 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := checkOutputs(cmd, f.outputs, report.AnalysisFormats, paths); err != nil {
 		return err
 	}
-	return f.answer(cmd, paths, paths)
+	return f.answer(cmd, paths, paths, f.call(cmd, paths, f.outputs))
 }
 
 // answer analyses some logs, which the report calls its sources.
-func (f *analyzeFlags) answer(cmd *cobra.Command, paths, sources []string) error {
+func (f *analyzeFlags) answer(cmd *cobra.Command, paths, sources []string, call shell.Call) error {
 	log, err := f.read(cmd, paths)
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func (f *analyzeFlags) answer(cmd *cobra.Command, paths, sources []string) error
 	if err != nil {
 		return err
 	}
-	r := report.Report{Result: res, Sources: sources, All: f.all, Stderr: cmd.ErrOrStderr()}
+	r := report.Report{Result: res, Sources: sources, Call: call, All: f.all, Stderr: cmd.ErrOrStderr()}
 	if err := writeOutputs(f.outputs, report.AnalysisFormats, r); err != nil {
 		return err
 	}

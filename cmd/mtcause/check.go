@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/internal/ask/check"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/internal/render/questions"
@@ -63,7 +64,11 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	err = printPage(cmd, report, func() *page.Page { return questions.Check(report) })
+	var call shell.Call
+	if t.Ready() == nil {
+		call = f.call(cmd, paths, nil)
+	}
+	err = printPage(cmd, report, func() *page.Page { return questions.Check(report, call) })
 	if err == nil && report.Rejected {
 		return fmt.Errorf("%w: the log rejects the graph", errGate)
 	}

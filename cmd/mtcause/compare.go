@@ -19,6 +19,8 @@ type compareFlags struct {
 	analysisFlags
 	outputs []string
 	failOn  choice
+	// onlyInFirst is set if a flag names what the second log lacks.
+	onlyInFirst bool
 }
 
 func newCompareCommand() *cobra.Command {
@@ -27,7 +29,7 @@ func newCompareCommand() *cobra.Command {
 		Use:   "compare BEFORE AFTER",
 		Short: "Say whether a fix worked, and what regressed",
 		Long: `List the cases that turned red or green between two logs. Then split each
-invariant's change into a different mix of inputs, different use of components,
+invariant's change into a different mix of inputs, a change in which components ran,
 and changed behaviour of named components.
 Only behaviour that got worse is a regression. For traces, also say which services
 became slower, and by how much.
@@ -43,7 +45,7 @@ Each log is a file, a folder, or - for standard input.`,
 	f.register(cmd)
 	cmd.Flags().StringArrayVarP(&f.outputs, "output", "o", nil,
 		"also write a `file`: "+extensions(report.ComparisonFormats)+" (repeatable)")
-	cmd.Flags().Var(&f.failOn, "fail-on", "exit with 1 if there is one")
+	cmd.Flags().Var(&f.failOn, "fail-on", "exit with 1 on a regression, or on any case that turned red")
 	return cmd
 }
 
@@ -63,6 +65,10 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	stop()
 	if err != nil {
 		return err
+	}
+	res.Call = f.call(cmd, paths, f.outputs)
+	if !f.onlyInFirst && f.settings().Fit(read[1]) {
+		res.SecondCall = f.call(cmd, paths[1:], nil)
 	}
 	if err := writeOutputs(f.outputs, report.ComparisonFormats, res); err != nil {
 		return err
@@ -98,6 +104,7 @@ func (f *compareFlags) readBoth(cmd *cobra.Command, paths []string) (read [2]*de
 		if notInFirst[name] {
 			return err
 		}
+		f.onlyInFirst = true
 		return nil
 	}
 	read[1], err = f.read(cmd, paths[1:])

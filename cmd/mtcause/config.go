@@ -20,6 +20,8 @@ type configFlags struct {
 	logFlags
 	configPath string
 	config     config.Config
+	// typed holds the flags of the command line, without those that the config sets.
+	typed []string
 }
 
 func (f *configFlags) register(cmd *cobra.Command) {
@@ -30,6 +32,7 @@ func (f *configFlags) register(cmd *cobra.Command) {
 }
 
 func (f *configFlags) configure(cmd *cobra.Command) error {
+	f.typed = typedFlags(cmd)
 	if !cmd.Flags().Changed("config") {
 		return nil
 	}

@@ -57,7 +57,7 @@ func (f *explainFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return printPage(cmd, res, func() *page.Page { return report.Explanation(res) })
+	return printPage(cmd, res, func() *page.Page { return report.Explanation(res, f.call(cmd, paths, nil)) })
 }
 
 func (f *explainFlags) rankExecutions(cmd *cobra.Command, paths []string) error {
@@ -69,5 +69,5 @@ func (f *explainFlags) rankExecutions(cmd *cobra.Command, paths []string) error 
 	if err != nil {
 		return err
 	}
-	return printPage(cmd, res, func() *page.Page { return report.Executions(res) })
+	return printPage(cmd, res, func() *page.Page { return report.Executions(res, f.call(cmd, paths, nil)) })
 }

@@ -94,8 +94,14 @@ func newRootCommand() *cobra.Command {
 		Long: `mtcause reads the log of a test run and says which component to fix first, how
 many violations that would remove, under what conditions, and how sure that is.
 
-Exit codes: 0 done, 1 a --fail-on gate tripped, 2 bad input or usage.`,
-		Example:                    "  mtcause analyze logs.jsonl -o report.html",
+A case is one test, request or run. An invariant is a check that it should pass,
+and a violation is a case that does not. A component is anything that can be to
+blame: a stage, flag, setting or service. A factor describes a case's input.
+
+Exit codes: 0 done, 1 --fail-on applied or check rejected the graph,
+2 bad input or usage.`,
+		Example: `  mtcause analyze logs.jsonl -o report.html
+  mtcause test -- pytest`,
 		Version:                    buildVersion(),
 		SilenceErrors:              true,
 		SilenceUsage:               true,

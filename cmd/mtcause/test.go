@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/internal/base/atomicfile"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/experiment/collect"
 	"github.com/mtcause/mtcause/internal/render/progress"
 	"github.com/mtcause/mtcause/internal/render/report"
@@ -58,8 +59,12 @@ func (f *testFlags) run(cmd *cobra.Command, command []string) error {
 		meter := progress.Start(stderr, label)
 		return meter.SetSteps, meter.Stop
 	}
+	call := shell.Call{Suite: command, Outputs: f.outputs}
+	if f.logPath != "" {
+		call = shell.Call{Logs: []string{f.logPath}, Outputs: f.outputs}
+	}
 	return collect.Run(cmd.Context(), opts, func(log string) error {
-		return f.answer(cmd, []string{log}, []string{strings.Join(command, " ")})
+		return f.answer(cmd, []string{log}, []string{strings.Join(command, " ")}, call)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/ask/check"
 	"github.com/mtcause/mtcause/internal/ask/locations"
+	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/engine/ledger"
@@ -33,6 +34,8 @@ type Result struct {
 	Suite *Suite `json:"suite"`
 	// Table is the log that was analysed.
 	Table *logs.Table `json:"-"`
+	// Traces holds its call trees, and is nil unless it comes from traces.
+	Traces *calltree.Window `json:"-"`
 }
 
 // Run analyses a log, and tests the user's graph against it. The warnings that the
@@ -51,6 +54,7 @@ func Run(ctx context.Context, log *derive.Result, settings Settings, known warni
 		return nil, err
 	}
 	res := &Result{Result: analysis, Warnings: append(warning.List{}, known...), Composite: log.Composite, Table: log.Table}
+	res.Traces = log.Traces
 	res.setLatency(replay)
 	res.Suite = res.sortTests()
 	if opts.Graph != nil {

@@ -41,6 +41,12 @@ func (s Settings) Options(log *derive.Result, other *logs.Table) (opts rca.Optio
 	return opts, err
 }
 
+// Fit reports whether a log can be analysed under the settings, with no other beside it.
+func (s Settings) Fit(log *derive.Result) bool {
+	_, err := s.Options(log, log.Table)
+	return err == nil && log.Table.Ready() == nil
+}
+
 // baselines takes a component's baseline from a flag, or else the config.
 func (s Settings) baselines(t, other *logs.Table) (map[string]string, error) {
 	chosen := map[string]string{}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/ask/locations"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/engine/cases/matrix"
@@ -53,6 +54,8 @@ type Result struct {
 	locations.Answer
 	// Tables holds the two logs. Only Run sets it.
 	Tables []*logs.Table `json:"-"`
+	// Call and SecondCall, which the caller may set, say how to read both logs again, and the second alone.
+	Call, SecondCall shell.Call `json:"-"`
 }
 
 // Invariant is the change in one invariant's violation rate. Inputs, Use,

@@ -63,6 +63,9 @@ func NewReader(builder *logs.Builder, opts Options, limits reading.Limits) *Read
 func (r *Reader) Read(in *bufio.Reader, file string) error {
 	head, _ := textio.Head(in) // the next read meets the error again
 	export := exportOf(head)
+	if export.read == nil {
+		return fmt.Errorf("%s: this is %s", file, export.name)
+	}
 	read := r.readLines
 	if spansLines(head) {
 		read = r.readIndented
@@ -74,7 +77,7 @@ func (r *Reader) Read(in *bufio.Reader, file string) error {
 		return err
 	}
 	if len(r.set.spans) == before {
-		r.builder.Warn("no-spans", file+" is "+export.name+" with no spans; export the traces")
+		r.builder.Warn("no-spans", file+" is "+export.name+" with no spans; export traces, from a time range that has some")
 	}
 	return nil
 }

@@ -19,7 +19,9 @@ func (p *Page) WriteMarkdown(w io.Writer) error {
 			b.WriteString("### " + text + "\n")
 		case answer:
 			b.WriteString("**" + text + "**\n")
-		case sentence:
+		case command:
+			b.WriteString(codeBlock(blk.text))
+		case sentence, intro:
 			b.WriteString(text + "\n")
 		case line:
 			// An indent would start a code block, in which the escapes would show.

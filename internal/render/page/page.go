@@ -26,6 +26,8 @@ const (
 	line
 	table
 	places
+	intro
+	command
 )
 
 type block struct {
@@ -120,7 +122,7 @@ func (t Table) Trimmed() Table {
 	for c, column := range t.Columns {
 		empty := true
 		for _, row := range t.Rows {
-			empty = empty && row[c] == ""
+			empty = empty && strings.TrimSpace(row[c]) == ""
 		}
 		if empty {
 			continue

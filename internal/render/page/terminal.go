@@ -58,7 +58,9 @@ func (p *Page) WriteText(w io.Writer, t Terminal) error {
 			t.paragraph(&b, "", "", blk.text, bold)
 		case answer:
 			t.paragraph(&b, "", "", blk.text, boldAmber)
-		case sentence:
+		case command:
+			b.WriteString(indent + blk.text + "\n")
+		case sentence, intro:
 			t.paragraph(&b, "", "", blk.text, "")
 		case note:
 			t.paragraph(&b, indent, indent+indent, blk.text, "")
@@ -79,7 +81,7 @@ func (p *Page) WriteText(w io.Writer, t Terminal) error {
 // apart reports whether an empty line stands between two blocks.
 func apart(before, after kind) bool {
 	switch after {
-	case heading, table, places:
+	case heading, table, places, intro:
 		return true
 	case note, warning:
 		return before != after
@@ -108,24 +110,32 @@ func (t Terminal) table(b *strings.Builder, tab Table) {
 		titles[c] = column.Title
 	}
 	widths := t.widths(tab)
-	t.row(b, tab.Columns, widths, titles, faint)
+	t.row(b, tab.Columns, widths, titles, wording.Wrap, faint)
 	for _, row := range tab.Rows {
-		t.row(b, tab.Columns, widths, row, "")
+		t.row(b, tab.Columns, widths, row, hang, "")
 	}
 }
 
-// widths narrows the widest columns of words until the table fits.
+// widths makes a table fit: it folds the long titles, and then narrows the widest columns of words.
 func (t Terminal) widths(tab Table) []int {
 	const least = 8
 	widths := make([]int, len(tab.Columns))
 	// over is the number of terminal columns by which the table is too wide.
 	over := len(indent) - len(gap) - t.Width
+	cells := make([]int, len(tab.Columns))
 	for c, column := range tab.Columns {
-		widths[c] = wording.Width(column.Title)
 		for _, row := range tab.Rows {
-			widths[c] = min(t.Width, max(widths[c], wording.Width(row[c])))
+			cells[c] = min(t.Width, max(cells[c], wording.Width(row[c])))
 		}
+		widths[c] = min(t.Width, max(cells[c], wording.Width(column.Title)))
 		over += widths[c] + len(gap)
+	}
+	if over > 0 {
+		for c, column := range tab.Columns {
+			folded := min(widths[c], max(cells[c], onTwoLines(column.Title)))
+			over -= widths[c] - folded
+			widths[c] = folded
+		}
 	}
 	for ; over > 0; over-- {
 		pick := -1
@@ -143,6 +153,17 @@ func (t Terminal) widths(tab Table) []int {
 	return widths
 }
 
+// onTwoLines is the least width of a title that may break at one space.
+func onTwoLines(title string) int {
+	least := wording.Width(title)
+	for i, c := range title {
+		if c == ' ' {
+			least = min(least, max(wording.Width(title[:i]), wording.Width(title[i+1:])))
+		}
+	}
+	return least
+}
+
 // hang wraps a cell, and indents its later lines so that rows stay apart.
 func hang(cell string, width int) []string {
 	lines := wording.Wrap(cell, width)[:1]
@@ -154,11 +175,11 @@ func hang(cell string, width int) []string {
 	return lines
 }
 
-func (t Terminal) row(b *strings.Builder, columns []Column, widths []int, cells []string, code string) {
+func (t Terminal) row(b *strings.Builder, columns []Column, widths []int, cells []string, wrap func(string, int) []string, code string) {
 	wrapped := make([][]string, len(cells))
 	height := 0
 	for c, cell := range cells {
-		wrapped[c] = hang(cell, widths[c])
+		wrapped[c] = wrap(cell, widths[c])
 		height = max(height, len(wrapped[c]))
 	}
 	for i := range height {

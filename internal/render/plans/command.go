@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan/decide"
 	"github.com/mtcause/mtcause/internal/plan/loop"
@@ -149,5 +150,5 @@ func addFailing(p *page.Page, a *decide.Answer, c decide.Failing) {
 	for _, line := range lines[max(0, len(lines)-outputLines):] {
 		p.Line("  | %s", line)
 	}
-	p.Line("%s", runs.ShellLine(c.Command))
+	p.Line("%s", shell.Line(c.Command))
 }

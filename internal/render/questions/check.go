@@ -4,13 +4,14 @@ import (
 	"fmt"
 
 	"github.com/mtcause/mtcause/internal/ask/check"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
 )
 
 // Check lays out the verdict on a graph, the missing arrows and the tests.
-func Check(r *check.Report) *page.Page {
+func Check(r *check.Report, call shell.Call) *page.Page {
 	var p page.Page
 	counts := fmt.Sprintf("Implied independences: %s broken, %s holding, %s untestable.",
 		wording.Count(len(r.Broken)), wording.Count(len(r.Holds)), wording.Count(len(r.Untestable)))
@@ -31,8 +32,8 @@ func Check(r *check.Report) *page.Page {
 			p.Line("Missing arrow: %s -> %s, %[1]s <- %[2]s or %[1]s <-> %[2]s (the log cannot tell which)", a.From, a.To)
 		}
 	}
-	addTests(&p, "Broken", r.Broken)
-	addTests(&p, "Holds", r.Holds)
+	addTests(&p, "Broken (independent in the graph, but related in the log)", r.Broken)
+	addTests(&p, "Holds (independent in the graph, and not shown to be related in the log)", r.Holds)
 	addTests(&p, "Untestable (too few comparable cases in which both vary)", r.Untestable)
 
 	// The JSON has these two as fields, not as warnings.
@@ -43,7 +44,18 @@ func Check(r *check.Report) *page.Page {
 	notes.AddIfAny("unlogged", r.Unlogged,
 		"taken as hidden, since the log lacks them: %s", wording.List(r.Unlogged, "and", 10))
 	addWarnings(&p, append(notes, r.Warnings...))
+	p.Next(checkStep(r, call))
 	return &p
+}
+
+func checkStep(r *check.Report, call shell.Call) page.Step {
+	if r.Rejected {
+		return page.Step{
+			Purpose: "see which graph the log itself suggests",
+			Command: call.Without("--graph").Command("fit", "-o", shell.NewFile("learned", ".dot")),
+		}
+	}
+	return page.Step{Purpose: "see what to fix first, given this graph", Command: call.Command("analyze")}
 }
 
 func addTests(p *page.Page, title string, tests []check.Test) {

@@ -17,9 +17,9 @@ func Separation(s *graph.Separation) *page.Page {
 		given = " given " + nameOrSet(s.Given)
 	}
 	if s.Separated {
-		p.Line("%s are separated%s.", pair, given)
+		p.Line("%s are separated%s: the graph makes them independent.", pair, given)
 	} else {
-		p.Line("%s are not separated%s.", pair, given)
+		p.Line("%s are not separated%s: the graph lets them be related.", pair, given)
 		p.Line("Open path: %s", s.Path)
 	}
 	switch {
@@ -73,10 +73,10 @@ func Adjustments(a *graph.Adjustments) *page.Page {
 		p.Line("The list stops at %s; raise --max-sets for more.", wording.Counted(len(a.MinimalSets), "set"))
 	}
 	if len(a.Optimal) > 0 {
-		p.Line("Lowest variance: %s", nameSet(a.Optimal))
+		p.Line("Lowest variance: %s (adjusting for this gives the most precise estimate)", nameSet(a.Optimal))
 	}
 	if len(a.FrontDoor) > 0 {
-		p.Line("Front-door set: %s", nameSet(a.FrontDoor))
+		p.Line("Front-door set: %s (the effect can be measured through these, in two steps)", nameSet(a.FrontDoor))
 	}
 	return &p
 }

@@ -29,6 +29,9 @@ func Query(a *query.Answer) *page.Page {
 			p.Line("  %s  %.6f", label, chance)
 		}
 	}
+	if len(a.Do) > 0 {
+		p.Line("do(…) means forced on every case, as in an experiment, rather than observed.")
+	}
 	addWarnings(&p, a.Warnings)
 	return &p
 }

@@ -66,16 +66,15 @@ func answerFor(res *analyze.Result, inv *rca.Invariant) answer {
 	case replayed(res, inv):
 		return slowWithoutSuspect(res, inv)
 	case inv.Checked == 1:
-		return newAnswer("One case cannot show a cause.",
-			"Log other cases too, among them some in which the invariant holds.")
+		return oneCase(res)
 	case inv.Violations == inv.Checked:
 		return alwaysViolated(res)
 	case len(inv.Ranking) == 0:
-		return answer{"The log names no component, so none can be blamed.", factorHint(inv)}
+		return answer{"The log names no component, so none can be blamed.", factorHint(res, inv)}
 	case len(analyze.Having(inv, rca.Unclear)) > 0:
 		return lead(res, inv)
 	}
-	a := answer{"No component that varies in this log accounts for a tenth of them.", factorHint(inv)}
+	a := answer{"No component that varies in this log accounts for a tenth of them.", factorHint(res, inv)}
 	if fixed := analyze.Having(inv, rca.Unassessable); len(fixed) > 0 {
 		a.add("The cause may be in what never varied (%s), or in something that is not logged.",
 			wording.List(names(fixed), "or", 3))
@@ -117,7 +116,7 @@ const asVariant = "That is the gain if every variant of %s worked as well as %s.
 // advice is the answer when c is the first to fix.
 func advice(res *analyze.Result, inv *rca.Invariant, c *rca.Component) answer {
 	rivals := rivalsIn(inv, c)
-	a := wordsOf(res).headline(fixOf(c), gain(inv, c), rivals)
+	a := leadWords(res, inv).headline(fixOf(c), gain(inv, c), rivals)
 	if best := bestVariant(c); best != "" {
 		a.add(asVariant, c.Component, best)
 	}
@@ -128,7 +127,7 @@ func advice(res *analyze.Result, inv *rca.Invariant, c *rca.Component) answer {
 		if value(top.FixAlone) > value(c.FixAlone)+0.5/float64(inv.Checked) {
 			a.add("%s is blamed only for %s.", top.Component, top.BlamedFor)
 		} else {
-			a.add("Fixing %s alone removes %s.", top.Component, compared(inv, top, c))
+			a.add("Fixing only %s would remove %s.", top.Component, compared(inv, top, c))
 		}
 	}
 	if n := len(inv.FixOrder); n > 1 && value(c.FixAlone) < (inv.ModelRate-inv.FixOrder[n-1].Left)/10 {
@@ -144,14 +143,17 @@ func advice(res *analyze.Result, inv *rca.Invariant, c *rca.Component) answer {
 func gain(inv *rca.Invariant, c *rca.Component) string {
 	n := int64(math.Round(analyze.InViolations(inv, value(c.FixAlone))))
 	if n <= 0 {
-		return "it is to blame, though that alone would remove no violations"
+		return "it is to blame, but no violation goes away until something else is fixed too"
 	}
 	s := "about " + wording.Counted(n, "violation") + " would go away"
 	if c.FixAloneInterval != nil {
-		s += " (" + span(inv, *c.FixAloneInterval) + ")"
+		s += interval(span(inv, *c.FixAloneInterval))
 	}
 	return s
 }
+
+// interval follows an estimate.
+func interval(ends string) string { return " (95% interval " + ends + ")" }
 
 // compared words what fixing c alone would remove, beside what fixing with would.
 func compared(inv *rca.Invariant, c, with *rca.Component) string {
@@ -159,7 +161,7 @@ func compared(inv *rca.Invariant, c, with *rca.Component) string {
 	if n == gainAlone(inv, with) {
 		return "no more"
 	}
-	return "only about " + n
+	return "about " + n
 }
 
 // onlyEnded reports whether every condition that names the component has ended.
@@ -188,15 +190,15 @@ func lead(res *analyze.Result, inv *rca.Invariant) answer {
 	words := wordsOf(res)
 	best := names(slices.DeleteFunc(slices.Clone(open), func(c *rca.Component) bool { return c.Rank > open[0].Rank }))
 	if len(inv.Factors) > 0 && inv.Factors[0].Effect > inv.Rate/3 && !words.alwaysFail(best) {
-		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ".", factorHint(inv)}
+		return answer{"No suspect: the log points to the factor " + inv.Factors[0].Factor + ".", factorHint(res, inv)}
 	}
 	a := words.noSuspect(best, len(open))
 	if more := open[0].MoreCases; more != nil {
-		a.add("About %s would tell.", wording.Counted(*more, "more case"))
+		a.add("About %s like these should blame or clear %s.", wording.Counted(*more, "more case"), open[0].Component)
 	} else if !anyNeedsCases(open) {
-		a.add("Repeating the same cases would not tell.")
+		a.add("Repeating the same cases would not help.")
 	}
-	a.More = append(a.More, factorHint(inv)...)
+	a.More = append(a.More, factorHint(res, inv)...)
 	a.caution(res.Warnings, open[0].Component, inv.Name)
 	return a
 }
@@ -207,13 +209,13 @@ func anyNeedsCases(components []*rca.Component) bool {
 }
 
 // factorHint says what the strongest factor accounts for, if there is one.
-func factorHint(inv *rca.Invariant) []sentence {
+func factorHint(res *analyze.Result, inv *rca.Invariant) []sentence {
 	if len(inv.Factors) == 0 {
 		return nil
 	}
 	f := inv.Factors[0]
 	n := violations(inv, f.Effect)
-	text := fmt.Sprintf("About %s of the violations would go away if %s were always %s.", n, f.Factor, f.Best)
+	text := fmt.Sprintf("About %s of the violations would go away if %s were always %s.", n, f.Factor, wordsOf(res).values(f.Factor, f.Best))
 	if f.Factor == "time" && f.Best.States == nil {
 		text = fmt.Sprintf("The rate changed over time, which accounts for about %s of the violations: "+
 			"it is lowest when time is %s. Look at what changed then.", n, f.Best)

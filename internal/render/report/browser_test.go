@@ -144,7 +144,7 @@ func TestInBrowser(t *testing.T) {
 
 	t.Run("mouse", func(t *testing.T) {
 		b := openReport(t, browser, pipeline(t, markup), true)
-		b.shows("h1", "textContent", "Fix "+markup+" first: about 320 of the 1,120 violations would go away (280–360).")
+		b.shows("h1", "textContent", "Fix "+markup+" first: about 320 of the 1,120 violations would go away (95% interval 280–360).")
 		b.want("document.images.length + document.scripts.length", "1")
 		b.click(`nav [data-invariant="brightness"]`)
 		b.shows("#conditions .panel", "dataset.panel", "brightness")

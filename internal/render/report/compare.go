@@ -14,9 +14,16 @@ import (
 
 // Comparison lays out the comparison of two logs.
 func Comparison(res *compare.Result) *page.Page {
+	layOut := rateComparison
 	if res.Suites {
-		return suiteComparison(res)
+		layOut = suiteComparison
 	}
+	p := layOut(res)
+	p.Next(comparisonStep(res))
+	return p
+}
+
+func rateComparison(res *compare.Result) *page.Page {
 	p := &page.Page{}
 	p.Answer(comparisonVerdict(res))
 	p.Sentence(comparisonCaution(res))
@@ -116,7 +123,7 @@ func comparisonCaution(res *compare.Result) string {
 // The parts of a change that are not behaviour.
 const (
 	otherInputs = "a different mix of inputs"
-	otherUse    = "different use of components"
+	otherUse    = "a change in which components ran"
 	unexplained = "chance, or what is not logged"
 )
 
@@ -145,9 +152,9 @@ func pointsSpan(iv rca.Interval) string {
 
 // changeSection splits one invariant's change by cause, and lists its conditions.
 func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
-	p.Heading(fmt.Sprintf("%s: %s → %s violated, %s points (%s)", inv.Name,
+	p.Heading(fmt.Sprintf("%s: %s → %s violated, %s percentage points%s", inv.Name,
 		wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1),
-		wording.Points(inv.Change), pointsSpan(inv.Interval)))
+		wording.Points(inv.Change), interval(pointsSpan(inv.Interval))))
 	p.Sentence(fmt.Sprintf("%s before, %s after.", ofCases(inv.Before), ofCases(inv.After)))
 	t := page.NewTable(page.Left("because of"), page.Right("points"), page.Left(""))
 	parts, more := first(inv.Components, short.rows)
@@ -201,7 +208,7 @@ func rateOf(t compare.Tally) string {
 
 func changeTable(p *page.Page, invariants []compare.Invariant) {
 	t := page.NewTable(page.Left("invariant"), page.Right("before"), page.Right("after"),
-		page.Right("points"), page.Right("95% interval"), page.Left(""))
+		page.Right("change, in points"), page.Right("95% interval"), page.Left(""))
 	listed, more := first(invariants, short.listed)
 	for _, inv := range listed {
 		verdict := ""

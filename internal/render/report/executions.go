@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"github.com/mtcause/mtcause/internal/ask/executions"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
 )
 
 // Executions lays out a ranking of executions.
-func Executions(res *executions.Result) *page.Page {
+func Executions(res *executions.Result, call shell.Call) *page.Page {
 	const likely, worthShowing = 0.9, 0.05
 	p := &page.Page{}
 	if res.Violations == 0 {
@@ -41,5 +42,6 @@ func Executions(res *executions.Result) *page.Page {
 		p.Note("and " + wording.Count(more) + " more, none of them likelier" + seeJSON)
 	}
 	warn(p, res.Warnings, short.warnings)
+	p.Next(page.Step{Purpose: "see which component is behind the violations", Command: call.Command("analyze")})
 	return p
 }

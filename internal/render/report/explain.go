@@ -7,6 +7,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/ask/explain"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/picture"
@@ -14,7 +15,7 @@ import (
 )
 
 // Explanation lays out the explanation of one case.
-func Explanation(c *explain.Result) *page.Page {
+func Explanation(c *explain.Result, call shell.Call) *page.Page {
 	p := &page.Page{}
 	if len(c.Explanations) == 0 {
 		p.Answer("Case " + c.Case + " violated no invariant, so there is nothing to explain.")
@@ -34,6 +35,7 @@ func Explanation(c *explain.Result) *page.Page {
 		p.Sentence("First part to break: " + wording.List(c.FirstBroken, "and", short.names) + ".")
 	}
 	warn(p, c.Warnings, short.warnings)
+	p.Next(page.Step{Purpose: "see what to fix first over all cases", Command: call.Command("analyze")})
 	return p
 }
 
@@ -80,7 +82,7 @@ func explainViolation(p *page.Page, c *explain.Result, e rca.Explanation, inv *r
 			p.Note(fmt.Sprintf("the failure of %s began in %s: %s%s",
 				o.Path[last], o.Path[0], strings.Join(o.Path, " → "), likely))
 		} else if last == 0 && !slices.ContainsFunc(e.Origins, begins) {
-			p.Note("the failure of " + o.Path[0] + " was its own" + likely)
+			p.Note("the failure of " + o.Path[0] + " was not inherited from another component" + likely)
 		}
 	}
 }

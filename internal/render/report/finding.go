@@ -156,15 +156,18 @@ func (f finding) Remark(c *rca.Component) string {
 	d := c.Difference
 	switch {
 	case c.Status == rca.Unclear && c.MoreCases != nil:
-		return "needs about " + wording.Count(*c.MoreCases) + " more cases"
+		return "about " + wording.Counted(*c.MoreCases, "more case") + " like these should blame or clear it"
 	case c.Status == rca.Cleared && analyze.Confounded(f.Invariant, c) && d.Raw > *d.Adjusted:
-		return "looks guilty only because of " + *d.Confounder + ": " + rawAndAdjusted(d)
+		return "looks guilty only because of " + *d.Confounder + ": " + f.rawAndAdjusted(c)
 	}
 	return ""
 }
 
-func rawAndAdjusted(d *rca.Difference) string {
-	return wording.Points(d.Raw) + " points raw, " + wording.Points(*d.Adjusted) + " adjusted"
+// rawAndAdjusted words the cross-check of a component that has a confounder.
+func (f finding) rawAndAdjusted(c *rca.Component) string {
+	d := c.Difference
+	return "the violation rate is " + wording.Points(d.Raw) + " percentage points when " + f.words.contrasted(c) +
+		", but " + wording.Points(*d.Adjusted) + " allowing for " + *d.Confounder
 }
 
 // bestState words a component's baseline.
@@ -218,7 +221,7 @@ func degree(x float64) string { return strconv.FormatFloat(x, 'g', 3, 64) }
 func adjustment(c *rca.Component) string {
 	switch {
 	case c.AdjustmentSet == nil:
-		return "no set works"
+		return "nothing that is logged would do"
 	case len(c.AdjustmentSet) == 0:
 		return "nothing needed"
 	}

@@ -9,6 +9,9 @@ import (
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/ask/explain"
+	"github.com/mtcause/mtcause/internal/base/calltree"
+	"github.com/mtcause/mtcause/internal/base/shell"
+	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/render/picture"
 	"github.com/mtcause/mtcause/internal/simulate"
 	"github.com/mtcause/mtcause/logs"
@@ -115,7 +118,7 @@ func TestTwinsAreNamedTogether(t *testing.T) {
 	res, inv := mirrorOnly(t)
 	inv.Ranking[0].SameAs = []string{"denoise", "detect"}
 	inv.Ranking[1].SameAs = []string{"glasses"}
-	everyFormSays(t, res, `(fix order:|Now 720 Fix) style(,| or) denoise or detect .?400 left.{1,12} cartoon or glasses .?0 left`, "style first")
+	everyFormSays(t, res, `(fix order:|Now 720 Fix) style(,| or) denoise or detect .?400( violations)? left.{1,12} cartoon or glasses .?0 left`, "style first")
 
 	res = crowd(t, 20, 7)
 	res.Invariants[6].Ranking[0].SameAs = []string{"part13"}
@@ -137,7 +140,7 @@ func TestNoComponentsFaultNeedsEveryComponentDecided(t *testing.T) {
 		everyFormSays(t, res, c.want, c.never)
 
 		e := rca.Explanation{Invariant: inv.Name, Background: 0.9, Blame: []rca.Blame{{Component: "style", Share: 0.1}}}
-		got := textOf(t, Explanation(&explain.Result{Case: "t1", Analysis: res.Result, Explanations: []rca.Explanation{e}}))
+		got := textOf(t, Explanation(&explain.Result{Case: "t1", Analysis: res.Result, Explanations: []rca.Explanation{e}}, shell.Call{}))
 		if !strings.Contains(got, c.ofOneCase) || strings.Contains(got, "(no component)") != (status == rca.Cleared) {
 			t.Errorf("%s: want %q in\n%s", status, c.ofOneCase, got)
 		}
@@ -168,10 +171,21 @@ func TestMoreCasesAreAdvisedOnlyWhereTheyWouldTell(t *testing.T) {
 	inv.Ranking[5].Status = rca.Unclear
 	everyFormSays(t, res, "unclear", advice)
 	demote(inv)
-	everyFormSays(t, res, "Repeating the same cases would not tell", advice)
+	everyFormSays(t, res, "Repeating the same cases would not help", advice)
 	inv.Ranking[0].MoreCases = new(int64(40))
-	everyFormSays(t, res, "(?i)About 40 more cases would tell.*cases needed", "Repeating")
+	everyFormSays(t, res, "(?i)About 40 more cases like these should blame or clear style.*(cases needed|more cases to be sure)", "Repeating")
 	inv.Ranking[0].MoreCases = nil
 	inv.Checked, inv.Violations = 1, 1
 	everyFormSays(t, res, "One case cannot show a cause", advice)
+}
+
+func TestALeadForSlowTracesIsNotSaidToFail(t *testing.T) {
+	res, inv := mirrorOnly(t)
+	demote(inv)
+	putFirst(t, res, rca.Unclear)
+	inv.Name, inv.Ranking[0].Influence = calltree.Latency, new(0.1)
+	res.Replay = &latency.Analysis{}
+	if got := answerFor(res, inv).Lead; got != "No suspect yet. The best lead is db." {
+		t.Errorf("got %q", got)
+	}
 }

@@ -18,6 +18,15 @@ func replayed(res *analyze.Result, inv *rca.Invariant) bool {
 	return res.Replay != nil && inv.Name == calltree.Latency
 }
 
+// leadWords is the vocabulary for the leads of some invariants. If slow traces are among
+// them, it knows no states: a service leads there by its time, whether or not it fails.
+func leadWords(res *analyze.Result, invariants ...*rca.Invariant) vocabulary {
+	if slices.ContainsFunc(invariants, func(inv *rca.Invariant) bool { return replayed(res, inv) }) {
+		return nil
+	}
+	return wordsOf(res)
+}
+
 // addReplay says by how much a service is slow, where, and what its repair is worth.
 func (a *answer) addReplay(res *analyze.Result, inv *rca.Invariant, name string) {
 	if !replayed(res, inv) || res.Replay.Delay(name) == nil {
@@ -50,9 +59,9 @@ func slowWithoutSuspect(res *analyze.Result, inv *rca.Invariant) answer {
 	})
 	if len(best) == 0 {
 		return answer{"No suspect: with every service as fast as in the other requests, most of these would still be slow.",
-			append(factorHint(inv), sentence{Text: "Look at how many calls they make."})}
+			append(factorHint(res, inv), sentence{Text: "Look at how many calls they make."})}
 	}
-	a := wordsOf(res).noSuspect(names(best), len(inv.Ranking))
+	a := leadWords(res, inv).noSuspect(names(best), len(inv.Ranking))
 	a.addReplay(res, inv, best[0].Component)
 	a.caution(res.Warnings, best[0].Component, inv.Name)
 	return a

@@ -31,11 +31,11 @@ func (f *finding) noteSuspects(lim limits) {
 		if c.BaselineBy != nil {
 			f.note("%s is best %s", c.Component, bestState(c))
 		}
-		if when := f.words.failsWhen(c); when != "" {
-			f.note("%s fails by itself %s", c.Component, when)
+		if own := f.words.ownFailures(c); own != "" {
+			f.note("%s", own)
 		}
 		if d := c.Difference; analyze.Confounded(f.Invariant, c) {
-			f.note("%s distorts the plain comparison for %s: %s", *d.Confounder, c.Component, rawAndAdjusted(d))
+			f.note("%s distorts the plain comparison for %s: %s", *d.Confounder, c.Component, f.rawAndAdjusted(c))
 		}
 	}
 }
@@ -66,7 +66,7 @@ func (f *finding) noteOthers(lim limits) {
 	unclear := others(rca.Unclear)
 	cleared := others(rca.Cleared)
 	list("more suspects", others(rca.Suspect), "")
-	list("unclear", unclear, casesNeeded(unclear))
+	list("unclear, so neither blamed nor cleared", unclear, casesNeeded(unclear))
 	list("cleared", cleared, "")
 	f.noteConfounded(cleared, lim)
 	f.noteDegrees(slices.Concat(unclear, cleared), lim)
@@ -84,15 +84,13 @@ func casesNeeded(unclear []*rca.Component) string {
 	if len(needs) == 0 {
 		return ""
 	}
-	amount := wording.Counted(slices.Max(needs), "more case")
-	whom := ""
-	if least := slices.Min(needs); least < slices.Max(needs) {
-		amount = wording.Count(least) + " to " + amount
-	}
+	whom := "them"
 	if len(needs) < len(unclear) {
-		whom = " for " + wording.Count(len(needs)) + " of them"
+		whom = wording.Count(len(needs)) + " of them"
+	} else if len(unclear) == 1 {
+		whom = "it"
 	}
-	return " (about " + amount + " would tell" + whom + ")"
+	return "; about " + wording.Counted(slices.Max(needs), "more case") + " like these should decide " + whom
 }
 
 // noteDegrees names those that make violations larger, if not more frequent.
@@ -127,10 +125,10 @@ func (f *finding) noteConfounded(cleared []*rca.Component, lim limits) {
 			f.note("%s %s", group[0].Component, f.Remark(group[0]))
 		} else {
 			f.note("%s look guilty only because of %s (the first: %s)",
-				wording.List(names(group), "and", lim.leads), by, rawAndAdjusted(group[0].Difference))
+				wording.List(names(group), "and", lim.leads), by, f.rawAndAdjusted(group[0]))
 		}
 	}
 	if more > 0 {
-		f.note("others look guilty only because of %s", wording.Counted(more, "more confounder"))
+		f.note("others look guilty only because of %s", wording.Counted(more, "more variable"))
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
-	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -44,7 +43,7 @@ func overallAnswer(res *analyze.Result) answer {
 // repair is what fixing one overall suspect alone would do.
 type repair struct {
 	rca.Overall
-	// gain adds up its fix alone over the invariants for which it is a suspect.
+	// gain adds up what its repair removes over the invariants for which it is a suspect.
 	// It is exact unless one of them wants another baseline.
 	gain  float64
 	exact bool
@@ -98,7 +97,7 @@ type overallRow struct {
 
 func (r *repair) fix() fix { return fix{r.Component, r.sameAs, r.Protective} }
 
-// bestRepair is the one that removes the most by itself. It comes with its rivals.
+// bestRepair is the one that removes the most. It comes with its rivals.
 func bestRepair(res *analyze.Result, list []*repair) (*repair, []standing) {
 	best := slices.MaxFunc(list, func(a, b *repair) int { return cmp.Compare(math.Round(a.gain), math.Round(b.gain)) })
 	ranking := make([]standing, len(res.Ranking))
@@ -150,32 +149,17 @@ func overallAdvice(res *analyze.Result, violated []*rca.Invariant) answer {
 	}
 	effect := "it is to blame for " + part
 	if best.exact {
-		effect = part + " would go away (" + between(best.low, best.high) + ")"
+		effect = part + " would go away" + interval(between(best.low, best.high))
 	}
-	a := wordsOf(res).headline(best.fix(), effect, rivals)
+	a := leadWords(res, violated...).headline(best.fix(), effect, rivals)
 	if isVariant(best.Baseline) {
 		a.add(asVariant, best.Component, *best.Baseline)
 	}
 	if len(rivals) > 0 && rivals[0].status == rca.Suspect {
-		a.add("Fixing %s alone removes less.", rivals[0].component)
+		a.add("Fixing only %s would remove fewer.", rivals[0].component)
 	}
 	a.caution(res.Warnings, best.Component, best.invariants...)
 	return a
-}
-
-func noViolation(res *analyze.Result) answer {
-	if !res.AnyChecked() {
-		return answer{Lead: "No invariant was checked in any case, so there is nothing to explain."}
-	}
-	if _, partial := res.Warnings.Find(warning.PlannedAside); partial {
-		return answer{Lead: "No violation in " + wording.Counted(res.Cases, "case") +
-			", but that leaves out those that the closed loop chose; see the warnings."}
-	}
-	most := slices.MaxFunc(res.Invariants, func(a, b rca.Invariant) int { return cmp.Compare(a.Checked, b.Checked) })
-	if most.Checked < res.Cases {
-		return answer{Lead: "No violation in the cases that were checked: there is nothing to fix."}
-	}
-	return answer{Lead: "No violation in " + wording.Counted(res.Cases, "case") + ": there is nothing to fix."}
 }
 
 // overallLead is the answer when no component is a suspect over all invariants.
@@ -186,7 +170,7 @@ func overallLead(res *analyze.Result, violated []*rca.Invariant) answer {
 		for i := 0; i < len(open) && open[i].Rank == open[0].Rank; i++ {
 			best = append(best, open[i].Component)
 		}
-		a = wordsOf(res).noSuspect(best, len(open))
+		a = leadWords(res, violated...).noSuspect(best, len(open))
 	}
 	for _, inv := range violated {
 		if c := firstFix(inv); c != nil {

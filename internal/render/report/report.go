@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/render/picture"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -17,6 +18,8 @@ type Report struct {
 	Result *analyze.Result
 	// Sources names the logs.
 	Sources []string
+	// Call is how they were read, which the next step repeats.
+	Call shell.Call
 	// All lifts the limits that keep the text and Markdown forms short.
 	All bool
 	// Stderr is told if a PNG cannot show some name.
@@ -48,9 +51,7 @@ type limits struct {
 	// rows bounds a ranking, leads one without suspects, and names a list.
 	rows, leads, names int
 	// context is the length to which other components fill a short ranking.
-	context int
-	// reasons bounds the width of what a component is blamed for.
-	reasons    int
+	context    int
 	conditions int
 	warnings   int
 }
@@ -58,11 +59,11 @@ type limits struct {
 const all = math.MaxInt
 
 var (
-	short = limits{detailed: 5, listed: 15, rows: 10, leads: 5, names: 8, reasons: 80, conditions: 15, warnings: 10}
+	short = limits{detailed: 5, listed: 15, rows: 10, leads: 5, names: 8, conditions: 15, warnings: 10}
 	long  = limits{detailed: 40, listed: 1000, rows: 25, leads: 10, names: 12,
 		context: 8, conditions: 40, warnings: 100}
 	unlimited = limits{detailed: all, listed: all, rows: all, leads: all, names: all,
-		reasons: all, conditions: all, warnings: all}
+		conditions: all, warnings: all}
 )
 
 // first returns at most n items, and how many it left out.

@@ -31,22 +31,22 @@ func TestWhatAReportSays(t *testing.T) {
 		never  string
 	}{
 		"the answer leads": {func(*rca.Invariant) {}, []string{
-			"mirror: violated in 720 of 2,000 cases (36.0%) Fix style first: about 320 violations would go away (280–360).",
-			"fix order: style (400 left), then cartoon (0 left)", "cartoon runs and glasses runs 500 84% 84% t3, t17"}, "Turn on"},
+			"mirror: violated in 720 of 2,000 cases (36.0%) Fix style first: about 320 violations would go away (95% interval 280–360).",
+			"fix order: style (400 violations left), then cartoon (0 left)", "cartoon runs and glasses runs 500 84% 84% t3, t17"}, "Turn on"},
 		"protective": {func(inv *rca.Invariant) { inv.Ranking[0].Protective = true },
-			[]string{"Turn on style first", "turn on style (400 left)"}, "Fix"},
+			[]string{"Turn on style first", "turn on style (400 violations left)"}, "Fix"},
 		"a step that gains nothing": {func(inv *rca.Invariant) { inv.FixOrder = append(inv.FixOrder, rca.Step{Component: "glasses"}) },
 			[]string{"then cartoon (0 left)"}, "then glasses"},
 		"the first fix is not the largest share": {func(inv *rca.Invariant) {
 			inv.Ranking[1].FixAlone = new(0.2)
 			slices.Reverse(inv.FixOrder)
-		}, []string{"Most blame goes to style, but start with cartoon: about 400", "Fixing style alone removes only about 320."}, " first"},
+		}, []string{"Most blame goes to style, but start with cartoon: about 400", "Fixing only style would remove about 320."}, " first"},
 		"twins": {func(inv *rca.Invariant) { inv.Ranking[0].SameAs = []string{"twin"} },
 			[]string{"Fix style or twin first", "run them separately"}, "Fix style first"},
 		"a baseline for each value": {func(inv *rca.Invariant) {
 			inv.Ranking[0].BaselineBy = &rca.BaselineBy{Factor: "lighting", Baselines: map[string]string{"dark": "ok", "bright": "skipped"}}
 		}, []string{"style is best skipped where lighting is bright and ok where lighting is dark"}, "NaN"},
-		"a variant": {func(inv *rca.Invariant) { inv.Ranking[0].Baseline = new("v2") }, []string{"worked as well as v2", "best as"}, "NaN"},
+		"a variant": {func(inv *rca.Invariant) { inv.Ranking[0].Baseline = new("v2") }, []string{"worked as well as v2", "best variant"}, "NaN"},
 		"ended":     {func(inv *rca.Invariant) { inv.Conditions[0].Ended = true }, []string{"style runs (ended)", "may be fixed already"}, "NaN"},
 		"degrees": {func(inv *rca.Invariant) { inv.MeanDegree, inv.Ranking[0].DegreeInfluence = new(0.25), new(0.125) },
 			[]string{"mean degree 0.25", "320 0.125"}, "NaN"},
@@ -88,9 +88,9 @@ func TestWhatAReportSays(t *testing.T) {
 func TestOverallAnswer(t *testing.T) {
 	res := pipeline(t, "style")
 	for _, want := range []string{
-		"Fix style first: about 320 of the 1,120 violations would go away (280–360).",
-		"unclear: glasses (about 1,500 more cases would tell)", "denoise looks guilty only because of lighting: +31.0 points raw, +0.2 adjusted",
-		"detect fails by itself in 50% of its runs when lighting is dark", "lighting bright 320", "warning: style was seldom",
+		"Fix style first: about 320 of the 1,120 violations would go away (95% interval 280–360).",
+		"neither blamed nor cleared: glasses; about 1,500 more cases like these should decide it", "denoise looks guilty only because of lighting: the violation rate is +31.0 percentage points when it runs, but +0.2 allowing for lighting",
+		"detect fails in 50% of its runs when lighting is dark", "lighting bright 320", "warning: style was seldom",
 	} {
 		if got := said(t, res); !strings.Contains(got, want) {
 			t.Errorf("want %q in\n%s", want, got)

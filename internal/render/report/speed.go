@@ -19,7 +19,7 @@ func speedSection(p *page.Page, res *compare.Result) {
 	if len(res.Latency) == 0 {
 		return
 	}
-	p.Heading("Each service's own time, for each request that it serves")
+	p.Heading("The time that each service spends on a request, without the calls that it waits for")
 	for _, s := range res.Latency {
 		if s.Regression {
 			p.Answer(slowerBy(s, res.Speed))
@@ -69,7 +69,7 @@ func speedRemark(s latency.Slowed) string {
 	case s.Improvement:
 		return "better"
 	case s.Sure:
-		return "not waited for"
+		return "slower, but not waited for"
 	case s.Noticeable:
 		return "unclear"
 	}
@@ -85,7 +85,7 @@ func maybeSlowerVerdict(res *compare.Result) string {
 	for _, s := range res.MaybeSlower() {
 		leads = append(leads, s.Component)
 	}
-	verdict := "No regression is shown, but " + wording.List(leads, "and", inASentence) + " may be slower: more traces would tell."
+	verdict := "No regression is shown, but " + wording.List(leads, "and", inASentence) + " may be slower: record more traces of both to be sure."
 	if better := res.Better(); better != "" {
 		verdict += " Better: " + better + "."
 	}

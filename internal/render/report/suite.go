@@ -61,6 +61,8 @@ func suiteAnswer(res *analyze.Result) answer {
 		a := answer{Lead: "No test is red: " + greenTests(s) + "."}
 		if s.Green == 0 {
 			a.Lead = "No test ran."
+		} else if res.Cases <= int64(s.Tests*max(1, s.Configurations)) {
+			a.add("One run cannot rule out a flaky test: for that, analyse the reports of several runs together.")
 		}
 		return a
 	}
@@ -70,7 +72,7 @@ func suiteAnswer(res *analyze.Result) answer {
 	switch {
 	case top.Lead && s.Jobs <= s.Configurations:
 		a.More = append(a.More, sentence{Caution: true,
-			Text: "That is only a lead: one run cannot rule out a flaky test or a bad machine. A few more runs in the same folder would tell."})
+			Text: "That is only a lead: one run cannot rule out a flaky test or a bad machine. To be sure, add the reports of a few more runs to the same folder."})
 	case top.Lead:
 		a.More = append(a.More, sentence{Caution: true, Text: "That is only a lead: these runs are too few to show that it is the cause."})
 	}

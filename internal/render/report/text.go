@@ -19,6 +19,12 @@ func (r Report) Page() *page.Page {
 	if r.All {
 		lim = unlimited
 	}
+	p := r.findings(lim)
+	p.Next(r.Next())
+	return p
+}
+
+func (r Report) findings(lim limits) *page.Page {
 	if r.Result.Code != nil {
 		return r.codePage(lim)
 	}
@@ -44,18 +50,21 @@ func (r Report) Page() *page.Page {
 	for _, line := range unviolated(r.Result, lim) {
 		p.Sentence(line)
 	}
-	warn(p, r.Result.Warnings, lim.warnings)
+	warn(p, unsaid(r.Result), lim.warnings)
 	p.Sentence(r.Verdicts())
 	return p
 }
 
-// Verdicts says how the verdicts were read, unless the log's words speak for
-// themselves.
+// Verdicts says how the verdicts were read if that is in doubt, as it also is where an
+// invariant never held.
 func (r Report) Verdicts() string {
-	if table := r.Result.Table; table != nil && table.LiteralVerdicts() {
-		return ""
+	neverHeld := func(inv *rca.Invariant) bool { return inv.Checked > 1 && inv.Violations == inv.Checked }
+	table := r.Result.Table
+	plainWords := table != nil && (r.Result.Traces != nil || r.Result.Suite != nil || r.Result.Code != nil)
+	if table == nil || table.VerdictsInDoubt() || !plainWords && slices.ContainsFunc(r.Result.Violated(), neverHeld) {
+		return r.Result.Verdicts
 	}
-	return r.Result.Verdicts
+	return ""
 }
 
 func say(p *page.Page, a answer) {
@@ -112,8 +121,8 @@ func overallTable(p *page.Page, rows []overallRow, lim limits) {
 		limit = lim.rows
 	}
 	rows, more := first(rows, limit)
-	t := page.NewTable(page.Right(""), page.Left("component"), page.Right("share"),
-		page.BarColumn, page.Right("fix alone"), page.Left("suspect for"), page.Left("status"))
+	t := page.NewTable(page.Right(""), page.Left("component"), page.Right(blameHeading),
+		page.BarColumn, page.Right(gainHeading), page.Left("suspect for"), page.Left("status"))
 	for _, row := range rows {
 		status := ""
 		if row.Status != rca.Suspect {
@@ -157,10 +166,10 @@ func (f finding) Tally() string {
 }
 
 func (f finding) suspectTable(lim limits) page.Table {
-	t := page.NewTable(page.Right(""), page.Left("component"), page.Right("share"), page.BarColumn,
-		page.Right("fix alone"), page.Right("degree"), page.Left("best as"), page.Left("blamed for"))
+	t := page.NewTable(page.Right(""), page.Left("component"), page.Right(blameHeading), page.BarColumn,
+		page.Right(gainHeading), page.Right(degreeHeading), page.Left("best variant"), page.Left("blamed for"))
 	for _, c := range f.Rows {
-		gone, why := gainAlone(f.Invariant, c), mainReasons(c.BlamedFor, lim.reasons)
+		gone, why := gainAlone(f.Invariant, c), c.BlamedFor
 		if c.Status != rca.Suspect {
 			gone, why = "", "only a lead: "+picture.StatusLabel(c.Status)
 		}
@@ -170,22 +179,8 @@ func (f finding) suspectTable(lim limits) page.Table {
 	return t
 }
 
-// mainReasons keeps the reasons for blame that fit width columns, and at least
-// the first. The table of conditions has them all.
-func mainReasons(blamedFor string, width int) string {
-	reasons := strings.Split(blamedFor, "; ")
-	n := len(reasons)
-	for n > 1 && wording.Width(strings.Join(reasons[:n], "; ")) > width {
-		n--
-	}
-	if n == len(reasons) {
-		return blamedFor
-	}
-	return strings.Join(reasons[:n], "; ") + "; and more"
-}
-
 func (f finding) leadTable() page.Table {
-	t := page.NewTable(page.Right(""), page.Left("lead"), page.Left("violation rate"), page.Right("cases needed"))
+	t := page.NewTable(page.Right(""), page.Left("lead"), page.Left("violation rate"), page.Right(neededHeading))
 	for _, c := range f.Rows {
 		t.Add(wording.Count(f.Place(c)), c.Component, f.Evidence(c), optional(c.MoreCases, wording.Count))
 	}
@@ -196,7 +191,11 @@ func (f finding) fixOrder(lim limits) string {
 	steps, more := first(f.Steps, lim.rows)
 	var parts []string
 	for i, step := range steps {
-		parts = append(parts, fmt.Sprintf("%s (%s left)", f.action(step, lim), wording.Rounded(f.left(i))))
+		left := wording.Rounded(f.left(i))
+		if i == 0 {
+			left = wording.Counted(int64(f.left(i)), "violation")
+		}
+		parts = append(parts, fmt.Sprintf("%s (%s left)", f.action(step, lim), left))
 	}
 	if more > 0 {
 		parts = append(parts, wording.Count(more)+" more")
@@ -215,7 +214,7 @@ func (f finding) action(step rca.Step, lim limits) string {
 
 func (f finding) conditionTable(conditions []rca.Condition) page.Table {
 	t := page.NewTable(page.Left("violated when"), page.Right("cases"), page.Right("violated"),
-		page.Right("by itself"), page.Left("for example"))
+		page.Right(causedHeading), page.Left("for example"))
 	for _, cond := range conditions {
 		examples, _ := first(cond.Examples, 2)
 		t.Add(f.words.condition(cond), wording.Count(cond.Cases), wholePercent(rate(cond)),
@@ -228,7 +227,7 @@ func (f finding) factorTable(lim limits) page.Table {
 	t := page.NewTable(page.Left("factor (not blamed)"), page.Left("if it were always"), page.Right("would go away"))
 	factors, more := first(f.Factors, lim.rows)
 	for _, factor := range factors {
-		t.Add(factor.Factor, factor.Best.String(), violations(f.Invariant, factor.Effect))
+		t.Add(factor.Factor, f.words.values(factor.Factor, factor.Best), violations(f.Invariant, factor.Effect))
 	}
 	if more > 0 {
 		t.Add("and "+wording.Count(more)+" more", "", "")
@@ -237,8 +236,8 @@ func (f finding) factorTable(lim limits) page.Table {
 }
 
 func (f finding) crossCheckTable() page.Table {
-	t := page.NewTable(page.Left("cross-check"), page.Left("when"), page.Right("raw"),
-		page.Right("adjusted"), page.Left("adjusted for"))
+	t := page.NewTable(page.Left("plain comparison"), page.Left("when"), page.Right("violation rate, in points"),
+		page.Right("like for like"), page.Left("allowing for"))
 	for _, c := range f.crossChecked(len(f.Ranking)) {
 		d := *c.Difference
 		t.Add(c.Component, f.words.contrasted(c), wording.Points(d.Raw),
@@ -260,7 +259,7 @@ func otherInvariants(p *page.Page, res *analyze.Result, rest []*rca.Invariant, l
 
 func invariantTable(res *analyze.Result, list []*rca.Invariant) page.Table {
 	t := page.NewTable(page.Left("invariant"), page.Right("violations"), page.Right("rate"),
-		page.Right("not checked"), page.Left("first"), page.Right("would go away"))
+		page.Right("not checked"), page.Left("what to do first"), page.Right("would go away"))
 	for _, inv := range list {
 		missing := ""
 		if n := unchecked(res, inv); n > 0 {

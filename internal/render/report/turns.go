@@ -72,7 +72,9 @@ func listTurns(p *page.Page, res *compare.Result, rows int) {
 		}
 		p.Heading(list.heading)
 		t := page.NewTable(page.Left("case"), page.Left("invariant"), page.Left("where"), page.Left("message"))
+		noun := "verdict" // a case has a row for each invariant
 		if res.Suites {
+			noun = "test"
 			list.turns = distinctRows(list.turns, res.Tables)
 		}
 		shown, more := first(list.turns, rows)
@@ -85,7 +87,7 @@ func listTurns(p *page.Page, res *compare.Result, rows int) {
 			t.Add(turn.Case, invariant, whereTurned(turn, res.Tables), said.next(turn.Message))
 		}
 		p.Table(t)
-		noteMore(p, more, t.Columns[0].Title, seeJSON)
+		noteMore(p, more, noun, seeJSON)
 	}
 	if res.VanishedCases > 0 {
 		p.Heading("Vanished")

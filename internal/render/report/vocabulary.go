@@ -34,12 +34,20 @@ func (v vocabulary) alwaysFail(components []string) bool {
 	return len(v) > 0
 }
 
+// values words a clause on a variable: "dark or dim", "above 256", "64".
+func (v vocabulary) values(name string, clause rca.Clause) string {
+	if clause.States != nil {
+		return wording.List(clause.States, "or", long.names)
+	}
+	return clause.In(name, v...)
+}
+
 // predicate completes "NAME …".
 func (v vocabulary) predicate(name string, clause rca.Clause) string {
 	fallible := false
 	for _, table := range v {
 		if col := table.Column(name); col != nil && col.Role() != logs.Component {
-			return "is " + clause.String()
+			return "is " + v.values(name, clause)
 		} else if col != nil {
 			fallible = fallible || slices.Contains(col.States(), logs.Failed)
 		}
@@ -53,10 +61,8 @@ func (v vocabulary) predicate(name string, clause rca.Clause) string {
 		return "succeeds"
 	case states == logs.OK || states == logs.Failed+" "+logs.OK:
 		return "runs"
-	case len(clause.States) > 0:
-		return "is " + wording.List(clause.States, "or", long.names)
 	}
-	return "is " + clause.String()
+	return "is " + v.values(name, clause)
 }
 
 // condition gives "cartoon runs and lighting is dark".
@@ -91,6 +97,14 @@ func (v vocabulary) failsWhen(c *rca.Component) string {
 		parts = append(parts, part)
 	}
 	return wording.List(parts, "and", 3)
+}
+
+// ownFailures says when a component's failures begin in it, or is "".
+func (v vocabulary) ownFailures(c *rca.Component) string {
+	if when := v.failsWhen(c); when != "" {
+		return c.Component + " fails " + when + ", not counting failures that it inherits"
+	}
+	return ""
 }
 
 // contrasted words the states that a component's cross-check sets against its

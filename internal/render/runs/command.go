@@ -26,37 +26,3 @@ func Lines(text string) (lines []string) {
 	}
 	return lines
 }
-
-// bare matches a word that a POSIX shell takes as it is.
-var bare = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+:,./=-]*$`)
-
-// ShellLine writes a command on one line, quoted so that a shell gives back the same words.
-func ShellLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		switch {
-		case bare.MatchString(word):
-			quoted[i] = word
-		case strings.ContainsFunc(word, isControl):
-			quoted[i] = dollarQuoted(word)
-		default:
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
-func isControl(r rune) bool { return r < ' ' || r == 0x7f }
-
-// dollarQuoted writes $'…', in which a line break has an escape.
-func dollarQuoted(word string) string {
-	var b strings.Builder
-	for _, c := range []byte(word) {
-		if isControl(rune(c)) || c == '\'' || c == '\\' {
-			fmt.Fprintf(&b, `\%03o`, c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return "$'" + b.String() + "'"
-}
