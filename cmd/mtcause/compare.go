@@ -37,7 +37,7 @@ became slower, and by how much.
 Each log is a file, a folder, or - for standard input.`,
 		Example: `  mtcause compare before.jsonl after.jsonl
   mtcause compare main/ pr/ --fail-on new-violation
-  mtcause compare normal.json incident.json -o calls.svg
+  mtcause compare normal.json incident.json -o report.html
   mtcause compare main.jsonl branch.jsonl -o summary.md --fail-on regression`,
 		Args: argCount(2, 2),
 		RunE: f.run,

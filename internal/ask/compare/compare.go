@@ -52,8 +52,9 @@ type Result struct {
 	Turns
 	// Answer locates the faults behind TurnedRed. Only Run sets it.
 	locations.Answer
-	// Tables holds the two logs. Only Run sets it.
+	// Tables holds the two logs, and Names their names. Only Run sets them.
 	Tables []*logs.Table `json:"-"`
+	Names  [2]string     `json:"-"`
 	// Call and SecondCall, which the caller may set, say how to read both logs again, and the second alone.
 	Call, SecondCall shell.Call `json:"-"`
 }
@@ -159,6 +160,7 @@ func Run(ctx context.Context, read [2]*derive.Result, names [2]string, settings 
 	if err := res.locate(ctx, read[after].Table); err != nil {
 		return nil, err
 	}
+	res.Names = names
 	for side, log := range p {
 		res.Tables = append(res.Tables, log.Table)
 		for _, w := range log.Table.Warnings() {

@@ -43,6 +43,8 @@ type Location struct {
 	Function string  `json:"function"`
 	// Source is the text of Line, if the file is at hand.
 	Source *string `json:"source"`
+	// Excerpt holds the source from just before Line, for the first few locations.
+	Excerpt []SourceLine `json:"-"`
 	// Failures counts the failing cases that ran Lines, and Examples names the first few.
 	Failures int64    `json:"failures"`
 	Examples []string `json:"examples"`
@@ -98,7 +100,7 @@ func Find(ctx context.Context, t *logs.Table, only func(row int) bool) (Answer, 
 			firstWith[key] = i
 		}
 		l.SameFailures = firstWith[key]
-		files.lookUp(&l)
+		files.lookUp(&l, i < excerpted)
 		for _, row := range found.Failures {
 			if !explained[row] {
 				explained[row] = true

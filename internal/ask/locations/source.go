@@ -62,8 +62,8 @@ func (p *project) close() {
 	}
 }
 
-// lookUp fills in a location's path, function and source.
-func (p *project) lookUp(l *Location) {
+// lookUp fills in a location's path, function and source, and if asked its excerpt.
+func (p *project) lookUp(l *Location, withExcerpt bool) {
 	var file string
 	if file, l.Function = splitUnit(l.Unit); file == "" {
 		return
@@ -75,6 +75,9 @@ func (p *project) lookUp(l *Location) {
 			l.Path = &name
 			if l.Line != nil && *l.Line <= len(lines) {
 				l.Source = new(strings.ToValidUTF8(strings.TrimSpace(lines[*l.Line-1]), "\uFFFD"))
+				if withExcerpt {
+					l.Excerpt = excerpt(lines, l.Lines)
+				}
 			}
 			return
 		}

@@ -1,5 +1,5 @@
-// Package page lays out headings, sentences and tables for a terminal or as
-// Markdown. Whatever text it is given stays text in both.
+// Package page lays out headings, sentences and tables for a terminal, as Markdown
+// or as HTML. Whatever text it is given stays text in each.
 package page
 
 import (
@@ -13,6 +13,8 @@ import (
 // Page is a sequence of blocks. The zero value is an empty page.
 type Page struct {
 	blocks []block
+	// topics holds the runs of blocks that are about one invariant.
+	topics []topic
 }
 
 type kind uint8
@@ -35,18 +37,24 @@ type block struct {
 	text   string
 	table  Table
 	places []Place
+	// remarks holds the parts of a sentence's text, if they are known.
+	remarks []Remark
 }
 
 // Table holds rows with one cell for each column.
 type Table struct {
 	Columns []Column
 	Rows    [][]string
+	// Measures holds the bars that HTML draws, by their rows.
+	Measures map[int]Measure
 }
 
 // Column is a column's title, and how its cells are shown.
 type Column struct {
 	Title string
 	Style Style
+	// Names is set if the cells name things, which HTML links.
+	Names Kind
 }
 
 // Style says what a column holds.
@@ -65,10 +73,10 @@ const (
 var BarColumn = Column{Style: Bars}
 
 // Left is a column of words.
-func Left(title string) Column { return Column{title, Words} }
+func Left(title string) Column { return Column{Title: title, Style: Words} }
 
 // Right is a column of numbers.
-func Right(title string) Column { return Column{title, Numbers} }
+func Right(title string) Column { return Column{Title: title, Style: Numbers} }
 
 // NewTable returns a table with no rows yet.
 func NewTable(columns ...Column) Table { return Table{Columns: columns} }
@@ -118,7 +126,7 @@ func (p *Page) Table(t Table) {
 
 // Trimmed returns t without its empty columns.
 func (t Table) Trimmed() Table {
-	kept := Table{Rows: make([][]string, len(t.Rows))}
+	kept := Table{Rows: make([][]string, len(t.Rows)), Measures: t.Measures}
 	for c, column := range t.Columns {
 		empty := true
 		for _, row := range t.Rows {

@@ -13,7 +13,19 @@ type Place struct {
 	Where, Function string
 	Source          string
 	Explains        string
+	// Fraction is Chance as a number, and Listing the source around the place. Only HTML shows them.
+	Fraction float64
+	Listing  []SourceLine
 }
+
+// SourceLine is a line of code. The Marked ones are the place itself.
+type SourceLine struct {
+	Number int
+	Text   string
+	Marked bool
+}
+
+const wouldExplain = "would explain"
 
 // Places adds a list of places, unless it is empty.
 func (p *Page) Places(list []Place) {
@@ -46,7 +58,7 @@ func (t Terminal) places(b *strings.Builder, list []Place) {
 			b.WriteString(margin + indent + wording.Clip(place.Source, t.Width-len(margin+indent)) + "\n")
 		}
 		if place.Explains != "" {
-			t.paragraph(b, margin+indent, margin+indent+indent, "would explain "+place.Explains, faint)
+			t.paragraph(b, margin+indent, margin+indent+indent, wouldExplain+" "+place.Explains, faint)
 		}
 	}
 }

@@ -8,8 +8,9 @@ import (
 )
 
 // CallGraph shows services, given with the most important first, and who calls whom. Of a
-// large graph it keeps those to blame, and then their callers, the nearest first.
-func CallGraph(services []Node, calls []calltree.Call, title string) *Picture {
+// large graph it keeps those named and those to blame, their callers, the nearest first,
+// and then what they call.
+func CallGraph(services []Node, calls []calltree.Call, title string, named []string) *Picture {
 	b := &builder{known: map[string]Node{}, place: map[string]int{}}
 	b.Title = title
 	b.calls = true
@@ -28,11 +29,20 @@ func CallGraph(services []Node, calls []calltree.Call, title string) *Picture {
 			callers[c.Callee] = append(callers[c.Callee], c.Caller)
 		}
 	}
+	b.labels = wording.Labels(all, nameColumns)
+	named = slices.DeleteFunc(slices.Clone(named), func(name string) bool { return !slices.Contains(all, name) })
+	b.keep(atMost(mostSuspects, named)...)
 	b.keep(atMost(mostSuspects, blamed)...)
+	core := len(b.Nodes)
 	for i := 0; i < len(b.Nodes); i++ {
 		b.keep(callers[b.Nodes[i].Name]...)
 	}
-	b.keep(all...)
+	isCore := func(name string) bool { return b.has(name) && b.place[name] < core }
+	for _, name := range all {
+		if len(all) <= wholeUpTo || len(b.Nodes) < wholeUpTo && (core == 0 || slices.ContainsFunc(callers[name], isCore)) {
+			b.keep(name)
+		}
+	}
 
 	var arrows []Arrow
 	for to, n := range b.Nodes {
@@ -44,15 +54,10 @@ func CallGraph(services []Node, calls []calltree.Call, title string) *Picture {
 	}
 	b.Arrows = atMost(2*mostArrows, arrows)
 
-	var leftOut []string
-	if n := len(services) - len(b.Nodes); n > 0 {
-		leftOut = append(leftOut, wording.Counted(n, "lesser service"))
-	}
+	leftOut := ifAny(len(services)-len(b.Nodes), "lesser service")
 	if n := len(arrows) - len(b.Arrows); n > 0 {
 		leftOut = append(leftOut, wording.Counted(n, "call")+" among those shown")
 	}
-	if len(leftOut) > 0 {
-		b.Caption = "Left out: " + wording.List(leftOut, "and", len(leftOut)) + "."
-	}
+	b.leaveOut(leftOut)
 	return &b.Picture
 }

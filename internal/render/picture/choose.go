@@ -23,25 +23,74 @@ const (
 	mostConfounded = 4
 )
 
-// New shows who is to blame, and by which path. A large graph is pruned, and the
-// caption says what is left out. So are the arrows along which the log shows no
-// effect, unless keepNoEffect is set.
-func New(res *analyze.Result, title string, keepNoEffect bool) *Picture {
+// New shows who is to blame, and by which path. A large graph is pruned, but keeps the
+// components that the title names, and the caption says what is left out. So are the
+// arrows along which the log shows no effect, unless keepNoEffect is set.
+func New(res *analyze.Result, title string, named []string, keepNoEffect bool) *Picture {
+	b := newBuilder(res, named, wording.Labels(res.Graph.Nodes(), nameColumns))
+	b.chooseNodes()
+	if all := res.Graph.Nodes(); len(all) <= wholeUpTo || len(b.Nodes) == 0 {
+		b.keep(atMost(wholeUpTo, all)...)
+	}
+	arrowsLeftOut := b.chooseArrows(keepNoEffect)
+	b.Title = title
+	b.leaveOut(append(b.nodesLeftOut(), arrowsLeftOut...))
+	// With all its arrows, the picture may be given back as a graph, and so has only variables.
+	if !keepNoEffect && len(b.named) > 0 {
+		b.sumUpTheRest(b.named[0])
+	}
+	return &b.Picture
+}
+
+// Paths returns a function that shows the paths into one invariant, with the shares of
+// that invariant's violations. It too keeps the components that are named.
+func Paths(res *analyze.Result) func(inv *rca.Invariant, named []string) *Picture {
+	labels := wording.Labels(res.Graph.Nodes(), nameColumns)
+	return func(inv *rca.Invariant, named []string) *Picture {
+		b := newBuilder(alone(res, inv), named, labels)
+		b.chooseNodes()
+		arrowsLeftOut := b.chooseArrows(false)
+		b.leaveOut(append(b.componentsLeftOut(), arrowsLeftOut...))
+		return &b.Picture
+	}
+}
+
+// alone is a result as if inv were its only invariant.
+func alone(res *analyze.Result, inv *rca.Invariant) *analyze.Result {
+	own := &rca.Result{Invariants: []rca.Invariant{*inv}, Graph: res.Graph}
+	for _, c := range inv.Ranking {
+		o := rca.Overall{Rank: c.Rank, Component: c.Component, Status: c.Status, Protective: c.Protective}
+		if c.Influence != nil {
+			o.Violations = new(analyze.InViolations(inv, *c.Influence))
+		}
+		own.Ranking = append(own.Ranking, o)
+	}
+	return &analyze.Result{Result: own}
+}
+
+func newBuilder(res *analyze.Result, named []string, labels map[string]string) *builder {
 	b := &builder{
 		res:      res,
+		labels:   labels,
 		known:    map[string]Node{},
 		place:    map[string]int{},
 		blame:    map[edge]float64{},
 		noEffect: map[edge]bool{},
 	}
 	b.describeNodes()
-	b.chooseNodes()
-	arrowsLeftOut := b.chooseArrows(keepNoEffect)
-	b.Title = title
-	if parts := append(b.nodesLeftOut(), arrowsLeftOut...); len(parts) > 0 {
+	for _, name := range named {
+		if !slices.Contains(b.named, name) && len(b.named) < mostSuspects {
+			b.named = append(b.named, name)
+		}
+	}
+	return b
+}
+
+// leaveOut writes the caption.
+func (b *builder) leaveOut(parts []string) {
+	if len(parts) > 0 {
 		b.Caption = "Left out: " + wording.List(parts, "and", len(parts)) + "."
 	}
-	return &b.Picture
 }
 
 type edge struct{ from, to string }
@@ -50,6 +99,9 @@ type edge struct{ from, to string }
 type builder struct {
 	Picture
 	res *analyze.Result
+	// named holds the variables that must be shown.
+	named  []string
+	labels map[string]string
 	// known describes the components and invariants.
 	known map[string]Node
 	// place gives the index of each chosen node.
@@ -123,7 +175,9 @@ func (b *builder) keep(names ...string) {
 	for _, name := range names {
 		if !b.has(name) && len(b.Nodes) < mostNodes {
 			b.place[name] = len(b.Nodes)
-			b.Nodes = append(b.Nodes, b.node(name))
+			n := b.node(name)
+			n.label = b.labels[name]
+			b.Nodes = append(b.Nodes, n)
 		}
 	}
 }
@@ -133,7 +187,7 @@ func atMost[T any](n int, items []T) []T { return items[:min(n, len(items))] }
 // chooseNodes keeps what matters most first: violated invariants, their suspects
 // and the paths between, then confounders and other causes.
 func (b *builder) chooseNodes() {
-	violated := atMost(mostInvariants, b.res.Violated())
+	violated := b.invariants()
 	suspects := b.suspects(violated)
 	// An invariant without any of its suspects would look as if it had none.
 	violated = slices.DeleteFunc(violated, func(inv *rca.Invariant) bool {
@@ -164,13 +218,47 @@ func (b *builder) chooseNodes() {
 			}
 		}
 	}
-	if all := b.res.Graph.Nodes(); len(all) <= wholeUpTo || len(b.Nodes) == 0 {
-		b.keep(atMost(wholeUpTo, all)...)
-	}
 }
 
-// suspects lists those of the given invariants, and labels and lists the best leads:
-// those that rank above every suspect.
+// invariants chooses, for each named component and then each suspect by its rank, the
+// invariant in which it has the most blame. The most violated others fill the rest.
+func (b *builder) invariants() []*rca.Invariant {
+	violated := b.res.Violated()
+	worst := map[string]*rca.Invariant{}
+	most := map[string]float64{}
+	for _, inv := range violated {
+		for _, c := range analyze.Having(inv, rca.Suspect) {
+			if blame := analyze.InViolations(inv, *c.Influence); worst[c.Component] == nil || blame > most[c.Component] {
+				worst[c.Component], most[c.Component] = inv, blame
+			}
+		}
+	}
+	chosen := map[*rca.Invariant]bool{}
+	choose := func(inv *rca.Invariant) {
+		if inv != nil && len(chosen) < mostInvariants {
+			chosen[inv] = true
+		}
+	}
+	for _, name := range b.named {
+		choose(worst[name])
+	}
+	for _, o := range b.res.Ranking {
+		choose(worst[o.Component])
+	}
+	for _, inv := range violated {
+		choose(inv)
+	}
+	violated = slices.DeleteFunc(violated, func(inv *rca.Invariant) bool { return !chosen[inv] })
+	// That of the first named component goes first, and so comes out on top.
+	if len(b.named) > 0 && worst[b.named[0]] != nil {
+		top := worst[b.named[0]]
+		violated = slices.Insert(slices.DeleteFunc(violated, func(inv *rca.Invariant) bool { return inv == top }), 0, top)
+	}
+	return violated
+}
+
+// suspects lists the named variables, the best leads, which it labels, and the suspects
+// of the given invariants. The best leads are those that rank above every suspect.
 func (b *builder) suspects(violated []*rca.Invariant) []string {
 	var list []string
 	where := analyze.SuspectIn(violated)
@@ -185,7 +273,10 @@ func (b *builder) suspects(violated []*rca.Invariant) []string {
 	} else if analyze.AnyVaried(violated) {
 		leads = b.res.Candidates()
 	}
-	return atMost(mostSuspects, append(b.labelLeads(atMost(mostLeads, leads)), list...))
+	list = slices.DeleteFunc(append(b.labelLeads(atMost(mostLeads, leads)), list...), func(name string) bool {
+		return slices.Contains(b.named, name)
+	})
+	return atMost(mostSuspects, slices.Concat(b.named, list))
 }
 
 // aboveSuspects lists the components that are not cleared and outrank every suspect,
@@ -275,37 +366,55 @@ func (b *builder) chooseArrows(keepNoEffect bool) (leftOut []string) {
 	return leftOut
 }
 
-// nodesLeftOut counts the nodes that were not chosen, by their kind and status.
-func (b *builder) nodesLeftOut() (parts []string) {
-	status := map[string]rca.Status{}
+// sumUpTheRest draws as one node the invariants that are left out and blame a component. Its
+// arrows would otherwise belie its share.
+func (b *builder) sumUpTheRest(component string) {
+	invariants, blame := 0, 0.0
+	for _, inv := range b.res.Violated() {
+		for _, c := range analyze.Having(inv, rca.Suspect) {
+			if c.Component == component && !b.has(inv.Name) {
+				invariants++
+				blame += analyze.InViolations(inv, *c.Influence)
+			}
+		}
+	}
+	if invariants > 0 {
+		b.Arrows = append(b.Arrows, Arrow{From: b.place[component], To: len(b.Nodes), Blame: blame})
+		b.Nodes = append(b.Nodes, Node{Name: wording.Counted(invariants, "more invariant"), Kind: Invariant})
+	}
+}
+
+// componentsLeftOut counts the components that were not chosen, by their status.
+func (b *builder) componentsLeftOut() []string {
+	left := map[rca.Status]int{}
 	for _, o := range b.res.Ranking {
-		status[o.Component] = o.Status
-	}
-	byStatus := map[rca.Status]int{}
-	var factors, invariants int
-	for _, name := range b.res.Graph.Nodes() {
-		switch n := b.node(name); {
-		case b.has(name):
-		case n.Suspect:
-			byStatus[rca.Suspect]++
-		case n.Kind == Component:
-			byStatus[status[name]]++
-		case n.Kind == Invariant:
-			invariants++
+		switch {
+		case b.has(o.Component):
+		case b.known[o.Component].Suspect:
+			left[rca.Suspect]++
 		default:
-			factors++
+			left[o.Status]++
 		}
 	}
-	add := func(n int, noun string) {
-		if n > 0 {
-			parts = append(parts, wording.Counted(n, noun))
+	return slices.Concat(
+		ifAny(left[rca.Suspect], "lesser suspect"), ifAny(left[rca.Unclear], "unclear component"),
+		ifAny(left[rca.Cleared], "cleared component"), ifAny(left[rca.Unassessable], "never-varied component"))
+}
+
+// nodesLeftOut counts the factors and invariants too.
+func (b *builder) nodesLeftOut() []string {
+	left := map[Kind]int{}
+	for _, name := range b.res.Graph.Nodes() {
+		if !b.has(name) {
+			left[b.node(name).Kind]++
 		}
 	}
-	add(byStatus[rca.Suspect], "lesser suspect")
-	add(byStatus[rca.Unclear], "unclear component")
-	add(byStatus[rca.Cleared], "cleared component")
-	add(byStatus[rca.Unassessable], "never-varied component")
-	add(factors, "factor")
-	add(invariants, "invariant")
-	return parts
+	return slices.Concat(b.componentsLeftOut(), ifAny(left[Factor]+left[Hidden], "factor"), ifAny(left[Invariant], "invariant"))
+}
+
+func ifAny(n int, noun string) []string {
+	if n == 0 {
+		return nil
+	}
+	return []string{wording.Counted(n, noun)}
 }

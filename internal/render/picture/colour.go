@@ -5,8 +5,7 @@ import "slices"
 // This file decides every colour of the picture, in SVG, PNG and DOT alike. Orange
 // means blame and nothing else; a node's role is shown by its shape.
 
-// paint is a colour, and the class by which a page may restyle it, as
-// report/web/report.css does for its dark theme.
+// paint is a colour, and the class by which a web page gives it in its own theme.
 type paint struct{ class, hex string }
 
 var (
@@ -18,8 +17,8 @@ var (
 	blame   = paint{"blame", "#c24e00"}
 	onBlame = paint{"on-blame", "#1c2128"}
 	// shades has one hue, and darkens with the share, so that it reads the same
-	// with any colour vision and in grey. report.css has them too, for the heat map.
-	shades = [...]paint{{"shade", "#ffefd9"}, {"shade", "#ffd8a3"}, {"shade", "#ffb861"}, {"shade", "#f7922e"}}
+	// with any colour vision and in grey.
+	shades = [...]paint{{"shade1", "#ffefd9"}, {"shade2", "#ffd8a3"}, {"shade3", "#ffb861"}, {"shade4", "#f7922e"}}
 )
 
 // Shade grades a share of the blame from 0, the lightest, to 3. The bounds are
@@ -47,5 +46,5 @@ func (p *Picture) stroke(a Arrow) (paint, float64) {
 	for _, other := range p.Arrows {
 		most = max(most, other.Blame)
 	}
-	return blame, 1.5 + 4.5*a.Blame/most
+	return blame, 1.5 + 3*a.Blame/most
 }

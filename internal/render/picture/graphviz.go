@@ -24,7 +24,10 @@ const pointsPerInch = 72
 type layout struct {
 	size    point
 	centres []point
-	routes  []route
+	sizes   []point
+	// names holds the lines of each node's name.
+	names  [][]string
+	routes []route
 }
 
 // route is a chain of cubic Bézier curves from border to border.
@@ -33,24 +36,58 @@ type route struct {
 	label point
 }
 
-// place lays p out from left to right, with nodes of the given sizes.
-func place(p *Picture, sizes []point) (layout, error) {
-	text, err := runGraphviz(skeleton(p, sizes))
+// pageWidth is about the widest picture that a page on a laptop shows legibly.
+const pageWidth = 1050
+
+// A direction is Graphviz's rankdir, with the side on which arrows leave a node.
+type direction struct{ rankdir, tailport string }
+
+var (
+	rightwards = direction{"LR", "e"}
+	downwards  = direction{"TB", "s"}
+)
+
+// place lays p out from left to right or, if only that fits a page, downwards.
+func place(p *Picture) (layout, error) {
+	l, err := placeTowards(p, rightwards)
+	if err != nil || l.size.x <= pageWidth {
+		return l, err
+	}
+	tall, err := placeTowards(p, downwards)
+	if tall.size.x <= pageWidth {
+		return tall, err
+	}
+	return l, err
+}
+
+func placeTowards(p *Picture, d direction) (layout, error) {
+	sizes, names := nodeSizes(p, widestNode)
+	text, err := runGraphviz(skeleton(p, sizes, d))
 	if err != nil {
 		return layout{}, fmt.Errorf("cannot lay out the graph: %w", err)
 	}
-	return readLayout(p, text)
+	l, err := readLayout(p, text)
+	l.sizes, l.names = sizes, names
+	return l, err
+}
+
+func nodeSizes(p *Picture, width float64) (sizes []point, names [][]string) {
+	for _, n := range p.Nodes {
+		size, name := nodeSize(n, width)
+		sizes, names = append(sizes, size), append(names, name)
+	}
+	return sizes, names
 }
 
 // skeleton is p in DOT with numbers for names. An arrow's colour attribute carries
 // its number, since the plain format gives edges no id.
-func skeleton(p *Picture, sizes []point) []byte {
+func skeleton(p *Picture, sizes []point, d direction) []byte {
 	var b bytes.Buffer
 	gap := 0.22
 	if slices.ContainsFunc(p.Arrows, func(a Arrow) bool { return a.TwoHeaded }) {
 		gap = 0.45 // room for two heads between neighbours
 	}
-	fmt.Fprintf(&b, "digraph { rankdir=LR; nodesep=%g; ranksep=0.8; ", gap)
+	fmt.Fprintf(&b, "digraph { rankdir=%s; nodesep=%g; ranksep=%.2f; ", d.rankdir, gap, rankGap(p))
 	b.WriteString("node [fixedsize=true, shape=box, label=\"\"]; edge [dir=none, fontsize=15]\n")
 	for _, i := range topDown(p) {
 		fmt.Fprintf(&b, "%d [width=%.3f, height=%.3f]\n", i, sizes[i].x/pointsPerInch, sizes[i].y/pointsPerInch)
@@ -67,7 +104,7 @@ func skeleton(p *Picture, sizes []point) []byte {
 		if a.TwoHeaded {
 			b.WriteString(", constraint=false")
 		} else {
-			b.WriteString(", tailport=e")
+			b.WriteString(", tailport=" + d.tailport)
 		}
 		if a.blamed() {
 			fmt.Fprintf(&b, ", weight=4, label=%q", wording.Rounded(a.Blame))
@@ -76,6 +113,27 @@ func skeleton(p *Picture, sizes []point) []byte {
 	}
 	b.WriteString("}\n")
 	return b.Bytes()
+}
+
+// rankGap is the distance between two ranks in inches. Blamed arrows are thick and carry
+// numbers, so many need room to fan out, as far as the picture's depth leaves any.
+func rankGap(p *Picture) float64 {
+	const least, perArrow, together = 0.6, 0.15, 3.5
+	depth := make([]int, len(p.Nodes))
+	gaps, blamed := 1, 0
+	for _, node := range causesFirst(p) {
+		for _, a := range p.Arrows {
+			if a.To != node || a.TwoHeaded {
+				continue
+			}
+			depth[node] = max(depth[node], depth[a.From]+1)
+			gaps = max(gaps, depth[node])
+			if a.blamed() {
+				blamed++
+			}
+		}
+	}
+	return max(least, min(least+perArrow*float64(blamed), together/float64(gaps)))
 }
 
 // topDown orders the nodes so that the first of p.Nodes tend to come out on top.

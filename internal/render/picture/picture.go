@@ -4,6 +4,7 @@
 // their colours. Graphviz places them (graphviz.go), scene.go turns them into shapes
 // and labels, and svg.go and png.go draw those, so that both formats show the same
 // and Graphviz never sees a name. dot.go leaves the drawing to the user's Graphviz.
+// figure.go gives a web page the graph, and beside it one for narrow screens (column.go).
 package picture
 
 // Picture is a graph small enough to be read: some tens of nodes.
@@ -36,6 +37,8 @@ type Node struct {
 	// Suspect nodes are shaded by Share, their part of all violations.
 	Suspect bool
 	Share   float64
+	// label is the name as it is drawn, if that has been told apart from others.
+	label string
 }
 
 // Arrow joins two nodes, given by their places in Picture.Nodes.

@@ -85,7 +85,7 @@ func TestPNGHasArrowsBordersAndFills(t *testing.T) {
 			check("the border", g.shapes[0].curve[0].plus(point{20, 0}), muted)
 			check("the fill", g.shapes[0].curve[0].plus(point{3, 4}), shades[3])
 		}
-		if g.to == &p.Nodes[3] {
+		if g.to == &p.Nodes[3] && g.labels == nil {
 			check("the arrow", bezier(g.shapes[0].curve, 0.15), blame)
 		}
 	}
@@ -117,25 +117,37 @@ func TestArrowsJoinTheirNodes(t *testing.T) {
 	for seed := range uint64(30) {
 		running.Go(func() {
 			p := randomPicture(rand.New(rand.NewPCG(seed, 0)))
-			var sizes []point
-			for _, n := range p.Nodes {
-				sizes = append(sizes, nodeSize(n))
-			}
-			l, err := place(p, sizes)
+			l, err := place(p)
 			if err != nil {
 				t.Errorf("seed %d: %v", seed, err)
 				return
 			}
-			touches := func(end point, node int) bool {
-				d, reach := end.minus(l.centres[node]), sizes[node].times(0.5).plus(point{3, 3})
-				return max(d.x, -d.x) <= reach.x && max(d.y, -d.y) <= reach.y
-			}
-			for i, a := range p.Arrows {
-				if c := l.routes[i].curve; !touches(c[0], a.From) || !touches(c[len(c)-1], a.To) {
-					t.Errorf("seed %d: %+v takes the route %v", seed, a, c)
-				}
+			checkLayout(t, p, l)
+			column := placeInColumn(p)
+			if checkLayout(t, p, column); column.size.x > columnWidth {
+				t.Errorf("seed %d: the column is %g wide", seed, column.size.x)
 			}
 		})
 	}
 	running.Wait()
+}
+
+// checkLayout wants each arrow to run from border to border, and no two nodes to overlap.
+func checkLayout(t *testing.T, p *Picture, l layout) {
+	within := func(d, size point) bool { return max(d.x, -d.x) <= size.x/2 && max(d.y, -d.y) <= size.y/2 }
+	touches := func(end point, node int) bool {
+		return within(end.minus(l.centres[node]), l.sizes[node].plus(point{6, 6}))
+	}
+	for i, a := range p.Arrows {
+		if c := l.routes[i].curve; !touches(c[0], a.From) || !touches(c[len(c)-1], a.To) {
+			t.Errorf("%+v takes the route %v", a, c)
+		}
+	}
+	for i := range p.Nodes {
+		for j := range i {
+			if within(l.centres[i].minus(l.centres[j]), l.sizes[i].plus(l.sizes[j])) {
+				t.Errorf("%s and %s overlap", p.Nodes[i].Name, p.Nodes[j].Name)
+			}
+		}
+	}
 }

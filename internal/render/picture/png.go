@@ -37,8 +37,7 @@ func paintShape(canvas *gg.Context, sh shape) {
 	at := func(i int) point { return sh.curve[i].times(pixelsPerPoint) }
 	canvas.MoveTo(at(0).x, at(0).y)
 	for i := 1; i+2 < len(sh.curve); i += 3 {
-		// A straight piece has its handles on its ends, as polyline makes it.
-		if a, b, c := at(i), at(i+1), at(i+2); a == at(i-1) && b == c {
+		if a, b, c := at(i), at(i+1), at(i+2); straight(sh.curve[i-1:]) {
 			canvas.LineTo(c.x, c.y)
 		} else {
 			canvas.CubicTo(a.x, a.y, b.x, b.y, c.x, c.y)

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
@@ -11,6 +12,8 @@ const (
 	leastWidth = 680
 	// nameColumns is the longest name that is drawn whole.
 	nameColumns = 44
+	// widestNode is the width at which a name is wrapped.
+	widestNode = 260
 	// textSlack allows for a viewer whose font is wider than the one that is measured.
 	textSlack = 1.05
 )
@@ -48,30 +51,37 @@ type label struct {
 
 // compose stacks the title, the graph, its legend and the caption. Lengths are in points.
 func compose(p *Picture) (*scene, error) {
-	sizes := make([]point, len(p.Nodes))
-	for i, n := range p.Nodes {
-		sizes[i] = nodeSize(n)
-	}
-	l, err := place(p, sizes)
+	l, err := place(p)
 	if err != nil {
 		return nil, err
 	}
 	s := &scene{size: point{max(leastWidth, l.size.x+2*margin), margin}}
 	s.paragraph(p.Title, titleFont, ink)
-	s.graph(p, l, sizes)
+	s.graph(p, l)
 	s.legend(p)
 	s.paragraph(p.Caption, smallFont, muted)
 	return s, nil
 }
 
-func shortName(n Node) string { return wording.Shorten(wording.Line(n.Name), nameColumns) }
+func shortName(n Node) string {
+	return cmp.Or(n.label, wording.Shorten(wording.Line(n.Name), nameColumns))
+}
 
-func nodeSize(n Node) point {
-	size := point{max(nameFont.measure(shortName(n)), smallFont.measure(n.Detail))*textSlack + 28, 46}
-	if n.Detail == "" {
-		size.y = 32
+// nodeSize is that of a node whose name and detail are wrapped to some width. It comes
+// with the lines of the name.
+func nodeSize(n Node, width float64) (size point, name []string) {
+	const padding = 14
+	name = nameFont.wrap(shortName(n), (width-2*padding)/textSlack)
+	lines := len(name)
+	for _, line := range name {
+		size.x = max(size.x, nameFont.measure(line))
 	}
-	return size
+	size.x = min(width, max(size.x, smallFont.measure(n.Detail))*textSlack+2*padding)
+	if n.Detail != "" {
+		lines += len(smallFont.wrap(wording.Line(n.Detail), size.x))
+	}
+	size.y = float64(lines*lineHeight + padding + 1)
+	return size, name
 }
 
 // paragraph adds wrapped text at the foot of the scene.
@@ -89,9 +99,10 @@ func (s *scene) paragraph(text string, font typeface, colour paint) {
 	s.groups = append(s.groups, g)
 }
 
-func (s *scene) graph(p *Picture, l layout, sizes []point) {
+func (s *scene) graph(p *Picture, l layout) {
 	origin := point{(s.size.x - l.size.x) / 2, s.size.y}
-	// Blamed arrows are drawn over the others.
+	// Blamed arrows are drawn over the others, and their numbers over them all.
+	var numbers []group
 	for _, blamed := range []bool{false, true} {
 		for i, a := range p.Arrows {
 			if a.blamed() != blamed {
@@ -104,26 +115,42 @@ func (s *scene) graph(p *Picture, l layout, sizes []point) {
 				// The number sits on its arrow, since beside it could be read as a neighbour's.
 				text := wording.Rounded(a.Blame)
 				at := nearest(l.routes[i].curve, l.routes[i].label).plus(origin)
-				box := roundedBox(at, point{blameFont.measure(text) + 12, 18}, 9)
-				g.shapes = append(g.shapes, shape{curve: box, fill: paper, stroke: blame, width: 1})
-				g.labels = []label{{text, at.plus(point{0, 4}), blameFont, blame, true}}
+				pill := boxShape(box{at, pillSize(a), 9})
+				pill.fill, pill.stroke, pill.width = paper, blame, 1
+				number := label{text, at.plus(point{0, 4}), blameFont, blame, true}
+				numbers = append(numbers, group{from: g.from, to: g.to, shapes: []shape{pill}, labels: []label{number}})
 			}
 			s.groups = append(s.groups, g)
 		}
 	}
+	s.groups = append(s.groups, numbers...)
 	for i := range p.Nodes {
-		s.groups = append(s.groups, nodeGroup(&p.Nodes[i], l.centres[i].plus(origin), sizes[i]))
+		s.groups = append(s.groups, nodeGroup(&p.Nodes[i], l.centres[i].plus(origin), l.sizes[i], l.names[i]))
 	}
 	s.size.y += l.size.y + 1.5*margin
 }
 
-func nodeGroup(n *Node, centre, size point) group {
+// pillSize is that of the number on a blamed arrow.
+func pillSize(a Arrow) point { return point{blameFont.measure(wording.Rounded(a.Blame)) + 12, 18} }
+
+// lineHeight is the distance between the lines of a node's text.
+const lineHeight = 16
+
+// nodeGroup centres the lines of a node's name, and its detail under them.
+func nodeGroup(n *Node, centre, size point, name []string) group {
 	g := group{node: n, shapes: outline(*n, centre, size)}
 	_, nameColour, detailColour := n.colours()
-	g.labels = []label{{shortName(*n), centre.plus(point{0, 5}), nameFont, nameColour, true}}
+	for _, line := range name {
+		g.labels = append(g.labels, label{text: line, font: nameFont, colour: nameColour, centred: true})
+	}
 	if n.Detail != "" {
-		g.labels[0].at.y -= 8
-		g.labels = append(g.labels, label{n.Detail, centre.plus(point{0, 13}), smallFont, detailColour, true})
+		for _, line := range smallFont.wrap(wording.Line(n.Detail), size.x) {
+			g.labels = append(g.labels, label{text: line, font: smallFont, colour: detailColour, centred: true})
+		}
+	}
+	for i := range g.labels {
+		fromMiddle := float64(i) - float64(len(g.labels)-1)/2
+		g.labels[i].at = centre.plus(point{0, 5 + lineHeight*fromMiddle})
 	}
 	return g
 }
@@ -150,7 +177,7 @@ func keys(p *Picture) []key {
 	if p.calls {
 		return []key{
 			node(Node{Kind: Component}, "service"),
-			node(Node{Kind: Component, Suspect: true, Share: 0.3}, "to blame (darker: more)"),
+			node(Node{Kind: Component, Suspect: true, Share: 0.3}, "to blame (more orange: more)"),
 			line(Arrow{}, wire, 1, "calls"),
 		}
 	}
@@ -159,7 +186,7 @@ func keys(p *Picture) []key {
 		node(Node{Kind: Component}, "component"),
 		node(Node{Kind: Invariant}, "invariant"),
 		node(Node{Kind: Hidden}, "not logged"),
-		node(Node{Kind: Component, Suspect: true, Share: 0.3}, "suspect (darker: more of the blame)"),
+		node(Node{Kind: Component, Suspect: true, Share: 0.3}, "suspect (more orange: more of the blame)"),
 		line(Arrow{Blame: 1}, blame, 3, "violations blamed on this path (thicker: more)"),
 		line(Arrow{}, wire, 1, "affects"),
 		line(Arrow{TwoHeaded: true}, wire, 1, "vary together, order unknown"),
@@ -167,7 +194,7 @@ func keys(p *Picture) []key {
 }
 
 func (s *scene) legend(p *Picture) {
-	const sample, lineHeight = 38, 24
+	const sample, rowHeight = 38, 24
 	x := float64(margin)
 	for _, k := range keys(p) {
 		if !k.used {
@@ -176,7 +203,7 @@ func (s *scene) legend(p *Picture) {
 		width := sample + smallFont.measure(k.meaning)*textSlack
 		if x+width > s.size.x-margin {
 			x = margin
-			s.size.y += lineHeight
+			s.size.y += rowHeight
 		}
 		s.groups = append(s.groups, group{
 			shapes: k.sample(point{x + 15, s.size.y + 8}),
@@ -184,5 +211,5 @@ func (s *scene) legend(p *Picture) {
 		})
 		x += width + 16
 	}
-	s.size.y += lineHeight + 6
+	s.size.y += rowHeight + 6
 }

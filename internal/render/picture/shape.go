@@ -20,7 +20,17 @@ type shape struct {
 	fill, stroke paint
 	width        float64
 	dashed       bool
+	// box is set if the curve is its outline, which SVG can say more briefly.
+	box *box
 }
+
+// box is a rectangle with round corners.
+type box struct {
+	centre, size point
+	radius       float64
+}
+
+func boxShape(b box) shape { return shape{curve: roundedBox(b.centre, b.size, b.radius), box: &b} }
 
 // polyline is the curve made of straight lines through points.
 func polyline(points ...point) []point {
@@ -30,6 +40,10 @@ func polyline(points ...point) []point {
 	}
 	return curve
 }
+
+// straight reports whether the first piece of a curve has its handles on its ends, as
+// polyline makes it.
+func straight(curve []point) bool { return curve[1] == curve[0] && curve[2] == curve[3] }
 
 // roundedBox is a rectangle with corners of radius r.
 func roundedBox(centre, size point, r float64) []point {
@@ -80,17 +94,18 @@ func nearest(curve []point, p point) point {
 // outline draws a node's border.
 func outline(n Node, centre, size point) []shape {
 	fill, _, _ := n.colours()
-	box := shape{curve: roundedBox(centre, size, 3), fill: fill, stroke: muted, width: 1.2}
+	border := func(size point, radius float64) shape {
+		s := boxShape(box{centre, size, radius})
+		s.fill, s.stroke, s.width, s.dashed = fill, muted, 1.2, n.Kind == Hidden
+		return s
+	}
 	switch n.Kind {
 	case Factor, Hidden:
-		box.curve = roundedBox(centre, size, size.y/2)
-		box.dashed = n.Kind == Hidden
+		return []shape{border(size, min(size.y/2, 24))}
 	case Invariant:
-		inner := box
-		inner.curve = roundedBox(centre, size.minus(point{6, 6}), 1)
-		return []shape{box, inner}
+		return []shape{border(size, 3), border(size.minus(point{6, 6}), 1)}
 	}
-	return []shape{box}
+	return []shape{border(size, 3)}
 }
 
 // oriented returns curve so that it runs from one centre to the other.

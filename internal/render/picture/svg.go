@@ -4,81 +4,131 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
-// WriteSVG writes the picture as an svg element, for a file or a page. So that
-// a page can restyle and highlight it, each colour has a class fill-NAME or
-// stroke-NAME, each node is a g.node with data-name, and each arrow is a
-// g.arrow with data-from and data-to.
+// WriteSVG writes the picture as an SVG file. Each node is a g.node with data-name, and
+// each arrow a g.arrow with data-from and data-to.
 func (p *Picture) WriteSVG(w io.Writer) error {
 	s, err := compose(p)
 	if err != nil {
 		return err
 	}
-	var b strings.Builder
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f"`,
-		s.size.x, s.size.y)
-	b.WriteString(` font-family="Helvetica, Arial, sans-serif" role="group" aria-label="Causal graph">` + "\n")
-	fmt.Fprintf(&b, `<rect width="100%%" height="100%%" class="fill-paper" fill="%s"/>`+"\n", paper.hex)
-	for _, g := range s.groups {
-		switch {
-		case g.node != nil:
-			fmt.Fprintf(&b, `<g class="node" data-name="%s"><title>%[1]s</title>`, escape(g.node.Name))
-		case g.from != nil && g.shapes[0].dashed:
-			b.WriteString(`<g class="arrow">`)
-		case g.from != nil:
-			fmt.Fprintf(&b, `<g class="arrow" data-from="%s" data-to="%s">`, escape(g.from.Name), escape(g.to.Name))
-		default:
-			b.WriteString("<g>")
-		}
-		for _, sh := range g.shapes {
-			svgShape(&b, sh)
-		}
-		for _, l := range g.labels {
-			svgLabel(&b, l)
-		}
-		b.WriteString("</g>\n")
-	}
-	b.WriteString("</svg>\n")
+	var b svgWriter
+	b.open(s.size, `xmlns="http://www.w3.org/2000/svg" font-family="Helvetica, Arial, sans-serif" role="group" aria-label="Causal graph"`)
+	fmt.Fprintf(&b, `<rect width="100%%" height="100%%" fill="%s"/>`+"\n", paper.hex)
+	b.finish(s.groups)
 	_, err = io.WriteString(w, b.String())
 	return err
 }
 
+type svgWriter struct {
+	strings.Builder
+	// inPage gives each colour as a class fill-NAME or stroke-NAME, for the page to style.
+	inPage bool
+}
+
+func (b *svgWriter) open(size point, attributes string) {
+	fmt.Fprintf(b, `<svg %s width="%.0f" height="%.0f" viewBox="0 0 %.0[2]f %.0[3]f">`+"\n", attributes, size.x, size.y)
+}
+
+// finish writes the groups, and closes the svg element.
+func (b *svgWriter) finish(groups []group) {
+	for _, g := range groups {
+		switch {
+		case g.node != nil:
+			fmt.Fprintf(b, `<g class="node" data-name="%s"><title>%[1]s</title>`, escape(g.node.Name))
+		case g.from != nil && g.shapes[0].dashed:
+			b.WriteString(`<g class="arrow">`)
+		case g.from != nil:
+			fmt.Fprintf(b, `<g class="arrow" data-from="%s" data-to="%s">`, escape(g.from.Name), escape(g.to.Name))
+		default:
+			b.WriteString("<g>")
+		}
+		for _, sh := range g.shapes {
+			b.shape(sh)
+		}
+		for _, l := range g.labels {
+			b.label(l)
+		}
+		b.WriteString("</g>\n")
+	}
+	b.WriteString("</svg>\n")
+}
+
 func escape(s string) string { return html.EscapeString(wording.Line(s)) }
 
-func svgShape(b *strings.Builder, sh shape) {
-	fmt.Fprintf(b, `<path d="M%.1f,%.1fC`, sh.curve[0].x, sh.curve[0].y)
-	for _, p := range sh.curve[1:] {
-		fmt.Fprintf(b, " %.1f,%.1f", p.x, p.y)
-	}
-	var classes []string
-	if sh.fill == none {
-		b.WriteString(`" fill="none"`)
+// tenths writes a length with at most one decimal.
+func tenths(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10, 'f', -1, 64) }
+
+func (b *svgWriter) shape(sh shape) {
+	if r := sh.box; r != nil {
+		corner := r.centre.minus(r.size.times(0.5))
+		fmt.Fprintf(b, `<rect x="%s" y="%s" width="%s" height="%s" rx="%s"`,
+			tenths(corner.x), tenths(corner.y), tenths(r.size.x), tenths(r.size.y), tenths(r.radius))
 	} else {
-		fmt.Fprintf(b, `Z" fill="%s"`, sh.fill.hex)
-		classes = append(classes, "fill-"+sh.fill.class)
+		b.WriteString(`<path d="` + pathData(sh) + `"`)
 	}
-	if sh.stroke != none {
-		fmt.Fprintf(b, ` stroke="%s" stroke-width="%.1f"`, sh.stroke.hex, sh.width)
-		classes = append(classes, "stroke-"+sh.stroke.class)
+	if sh.stroke != none && sh.width != 1 {
+		fmt.Fprintf(b, ` stroke-width="%s"`, tenths(sh.width))
 	}
 	if sh.dashed {
 		b.WriteString(` stroke-dasharray="4 3"`)
 	}
-	fmt.Fprintf(b, ` class="%s"/>`, strings.Join(classes, " "))
+	b.colours(sh.fill, sh.stroke)
+	b.WriteString("/>")
 }
 
-func svgLabel(b *strings.Builder, l label) {
-	fmt.Fprintf(b, `<text x="%.1f" y="%.1f" font-size="%g" fill="%s" class="fill-%s"`,
-		l.at.x, l.at.y, l.font.size, l.colour.hex, l.colour.class)
+func pathData(sh shape) string {
+	at := func(i int) string { return tenths(sh.curve[i].x) + "," + tenths(sh.curve[i].y) }
+	data := "M" + at(0)
+	for i := 1; i+2 < len(sh.curve); i += 3 {
+		if straight(sh.curve[i-1:]) {
+			data += "L" + at(i+2)
+		} else {
+			data += "C" + at(i) + " " + at(i+1) + " " + at(i+2)
+		}
+	}
+	if sh.fill != none {
+		data += "Z"
+	}
+	return data
+}
+
+func (b *svgWriter) colours(fill, stroke paint) {
+	var parts []string
+	add := func(property string, p paint) {
+		switch {
+		case p != none && b.inPage:
+			parts = append(parts, property+"-"+p.class)
+		case p != none:
+			parts = append(parts, property+`="`+p.hex+`"`)
+		case property == "fill" && !b.inPage:
+			parts = append(parts, `fill="none"`)
+		}
+	}
+	add("fill", fill)
+	add("stroke", stroke)
+	if b.inPage {
+		b.WriteString(` class="` + strings.Join(parts, " ") + `"`)
+	} else {
+		b.WriteString(" " + strings.Join(parts, " "))
+	}
+}
+
+func (b *svgWriter) label(l label) {
+	fmt.Fprintf(b, `<text x="%s" y="%s" font-size="%g"`, tenths(l.at.x), tenths(l.at.y), l.font.size)
+	b.colours(l.colour, none)
 	if l.font.bold {
 		b.WriteString(` font-weight="bold"`)
 	}
-	if l.centred {
+	// A page has only centred labels, and says so once.
+	if l.centred && !b.inPage {
 		b.WriteString(` text-anchor="middle"`)
 	}
-	b.WriteString(">" + escape(l.text) + "</text>")
+	b.WriteString(">" + html.EscapeString(wording.Isolate(wording.Line(l.text), wording.OpenIsolate, wording.EndIsolate)) + "</text>")
 }

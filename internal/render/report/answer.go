@@ -7,6 +7,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -16,11 +17,7 @@ type answer struct {
 	More []sentence
 }
 
-type sentence struct {
-	Text string
-	// Caution marks a reason to doubt the answer, which the web page and the picture stress.
-	Caution bool
-}
+type sentence = page.Remark
 
 func newAnswer(lead string, more ...string) answer {
 	a := answer{Lead: lead}

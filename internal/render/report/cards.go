@@ -1,76 +1,135 @@
 package report
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/ask/compare"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/picture"
+	"github.com/mtcause/mtcause/internal/render/report/web"
 	"github.com/mtcause/mtcause/rca"
 )
 
-// card gathers what the web page knows about one component.
-type card struct {
-	link
-	Status rca.Status
-	// detailed has a line for each invariant with something to say, and others
-	// names the rest by the component's status in them.
-	detailed []string
-	others   map[rca.Status][]string
+// This file lists everything for the web page: the text's own tables, with a row for every
+// component and every invariant. A component's card shows its rows of them.
+
+// The titles of the relations that an invariant's view can open too.
+const (
+	standingsTitle  = "Full ranking"
+	crossCheckTitle = "Plain comparisons"
+)
+
+const crossCheckKey = "How much higher the violation rate is in some of a component's states than in the rest, in " +
+	"percentage points: over all cases, and among those that agree on what could mislead the comparison."
+
+var invariantColumn = page.Named("invariant", page.Invariant)
+
+// componentFacts is what the cards say of the components of an analysis.
+func componentFacts(res *analyze.Result, findings []finding) []web.Relation {
+	var standings, crossChecks page.Table
+	// A card opens with the invariants in which its component is near the top.
+	var lower [][]string
+	for _, f := range findings {
+		t := withInvariant(f.standings(), f.Name)
+		top := 0
+		for i, c := range f.Ranking {
+			if c.Status == rca.Suspect {
+				top = i + 1
+			}
+		}
+		standings.Columns, standings.Rows = t.Columns, append(standings.Rows, t.Rows[:top]...)
+		lower = append(lower, t.Rows[top:]...)
+		t = withInvariant(f.crossCheckTable(), f.Name)
+		crossChecks.Columns, crossChecks.Rows = t.Columns, append(crossChecks.Rows, t.Rows...)
+	}
+	standings.Rows = append(standings.Rows, lower...)
+	return []web.Relation{
+		{Table: everyComponent(res)}, {Table: delayTable(res)},
+		{Title: standingsTitle, Table: standings}, {Title: crossCheckTitle, Table: crossChecks},
+	}
 }
 
-// Cards describes the components that the page has linked so far.
-func (p *webPage) Cards() []*card {
-	var cards []*card
-	byName := map[string]*card{}
-	for _, o := range p.Result.Ranking {
-		if p.anchors[o.Component] != "" {
-			byName[o.Component] = &card{link: p.link(o.Component), Status: o.Status, others: map[rca.Status][]string{}}
-			cards = append(cards, byName[o.Component])
-		}
-	}
-	for _, f := range p.Panels {
-		for i := range f.Ranking {
-			c := &f.Ranking[i]
-			switch card := byName[c.Component]; {
-			case card == nil:
-			case c.Status == rca.Suspect && len(card.detailed) < short.rows,
-				f.Remark(c) != "" && len(card.detailed) < shownAtOnce:
-				card.detailed = append(card.detailed, f.Name+": "+f.verdictOn(c))
-			default:
-				card.others[c.Status] = append(card.others[c.Status], f.Name)
+// changeFacts is the same for a comparison.
+func changeFacts(res *compare.Result, moved []compare.Invariant) []web.Relation {
+	t := page.NewTable(page.Named("component", page.Component), invariantColumn, page.Right("points"), page.Left(""))
+	for _, inv := range moved {
+		for _, part := range inv.Components {
+			if part.Component != nil {
+				t.Add(*part.Component, inv.Name, wording.Points(part.Change), partVerdict(part))
 			}
 		}
 	}
-	return cards
+	return []web.Relation{{Table: speedTable(res.Latency)}, {Title: "Changes in its behaviour", Table: t}}
 }
 
-func (c *card) Lines() []string {
-	lines := c.detailed
-	for _, status := range []rca.Status{rca.Suspect, rca.Unclear, rca.Cleared, rca.Unassessable} {
-		if list := c.others[status]; len(list) > 0 {
-			lines = append(lines, wording.List(list, "and", short.leads)+": "+picture.StatusLabel(status)+".")
+// withInvariant puts an invariant's name beside the component's in each row of its table.
+func withInvariant(t page.Table, invariant string) page.Table {
+	insertColumn(&t, componentColumn(t), invariantColumn, func(int) string { return invariant })
+	return t
+}
+
+func componentColumn(t page.Table) int {
+	return slices.IndexFunc(t.Columns, func(c page.Column) bool { return c.Names == page.Component })
+}
+
+func insertColumn(t *page.Table, at int, column page.Column, cell func(row int) string) {
+	t.Columns = slices.Insert(t.Columns, at, column)
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Insert(row, at, cell(i))
+	}
+}
+
+// standings is the table of suspects with a row for every component, and with each one's
+// status and interval. Its last column, the reason, also takes the component's notes.
+func (f finding) standings() page.Table {
+	f.Rows = nil
+	for i := range f.Ranking {
+		f.Rows = append(f.Rows, &f.Ranking[i])
+	}
+	t := f.suspectTable(whole)
+	reason := len(t.Columns) - 1
+	for i, c := range f.Rows {
+		if c.Status != rca.Suspect {
+			t.Rows[i][reason] = f.Remark(c)
+			continue
+		}
+		own := finding{Invariant: f.Invariant, words: f.words, Rows: []*rca.Component{c}}
+		own.noteSuspects(whole)
+		parts := slices.DeleteFunc(append([]string{t.Rows[i][reason]}, own.Notes...), func(s string) bool { return s == "" })
+		t.Rows[i][reason] = strings.Join(parts, "; ")
+	}
+	insertColumn(&t, slices.Index(t.Columns, page.BarColumn), page.Right(intervalTitle), func(i int) string { return t.Measures[i].Range })
+	insertColumn(&t, componentColumn(t)+1, page.Left("status"), func(i int) string { return picture.StatusLabel(f.Rows[i].Status) })
+	return t
+}
+
+// everyComponent is the ranking over all invariants, whatever the status.
+func everyComponent(res *analyze.Result) page.Table {
+	t := page.NewTable(page.Right(""), page.Named("component", page.Component), page.Left("status"), page.Right(blameHeading), page.Left("suspect for"))
+	violated := res.Violated()
+	where := analyze.SuspectIn(violated)
+	total := float64(res.Violations())
+	for _, o := range res.Ranking {
+		rank, share := "", ""
+		if analyze.AnyVaried(violated) {
+			rank = wording.Count(o.Rank)
+			share = optional(o.Violations, func(n float64) string { return wholePercent(n / total) })
+		}
+		t.Add(rank, o.Component, picture.StatusLabel(o.Status), share, wording.List(where[o.Component], "and", inASentence))
+	}
+	return t
+}
+
+// everyInvariant lists the violated invariants, and then the others.
+func everyInvariant(res *analyze.Result) page.Table {
+	list := res.Violated()
+	for i := range res.Invariants {
+		if res.Invariants[i].Violations == 0 {
+			list = append(list, &res.Invariants[i])
 		}
 	}
-	return lines
-}
-
-// verdictOn says all that one invariant shows about a suspect, or a component
-// with a remark.
-func (f finding) verdictOn(c *rca.Component) string {
-	if c.Status != rca.Suspect {
-		return picture.StatusLabel(c.Status) + "; " + f.Remark(c) + "."
-	}
-	s := wholePercent(value(c.Share)) + " of the blame"
-	if c.BlamedFor != "" {
-		s += ", for " + c.BlamedFor
-	}
-	s += ". " + verb(c.Protective) + " it alone: " + gain(f.Invariant, c) + "."
-	if c.BaselineBy != nil || isVariant(c.Baseline) {
-		s += " It is best as " + bestState(c) + "."
-	}
-	if when := f.words.failsWhen(c); when != "" {
-		s += " It fails by itself " + when + "."
-	}
-	if len(c.SameAs) > 0 {
-		s += " The log cannot tell it from " + wording.List(c.SameAs, "and", long.names) + "."
-	}
-	return s
+	return invariantTable(res, list)
 }

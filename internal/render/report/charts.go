@@ -1,205 +1,164 @@
 package report
 
 import (
-	"encoding/json"
+	"html/template"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/picture"
+	"github.com/mtcause/mtcause/internal/render/report/web"
 	"github.com/mtcause/mtcause/rca"
 )
 
-// panel is one invariant's part of each section of the web page.
-type panel struct {
-	finding
-	ID string
-	// Extra marks a panel that scripts hide until its invariant is chosen.
-	Extra bool
-}
+const intervalTitle = "95% interval"
 
-// extent places a mark along an axis, in percent of its length.
-type extent struct{ Start, Length float64 }
-
-// axis maps the values from low to high onto 0 to 100.
-type axis struct{ low, high float64 }
-
-func (a axis) extent(x, y float64) extent {
-	at := func(v float64) float64 {
-		return math.Round(1000*min(1, max(0, (v-a.low)/max(a.high-a.low, 1e-12)))) / 10
+// shareMeasure draws a component's share of an invariant's violations. Its interval goes
+// only as far as all of them, either way.
+func shareMeasure(inv *rca.Invariant, c *rca.Component) page.Measure {
+	m := page.Measure{Value: value(c.Share), Blamed: c.Status == rca.Suspect}
+	if iv := c.Interval; iv != nil {
+		m.Interval = &[2]float64{max(-1, iv[0]/inv.Rate), min(1, iv[1]/inv.Rate)}
+		m.Range = between(100*m.Interval[0], 100*m.Interval[1]) + "%"
 	}
-	start := at(min(x, y))
-	end := at(max(x, y))
-	return extent{start, math.Round(10*(end-start)) / 10}
+	return m
 }
 
-// bar is a row of an invariant's ranking.
-type bar struct {
-	*rca.Component
-	Zero, Value, Whisker extent
-	// Range is the interval of the share, and Gain the fix alone.
-	Range, Gain, GainRange, Best, Remark string
-	// Ranked marks a row that shows its rank: one that has a suspect at or below it.
-	Ranked bool
-}
-
-// Bars draws each row's share and its interval on one axis.
-func (p panel) Bars() []bar {
-	// The axis covers the intervals, but only as far as the violation rate either way.
-	var scale axis
-	for _, c := range p.Rows {
-		iv := value(c.Interval)
-		scale.low = max(-p.Rate, min(scale.low, iv[0], value(c.Influence)))
-		scale.high = max(scale.high, min(iv[1], p.Rate), value(c.Influence))
+// stairs draws the fix order: the violations now, and those left after each step.
+func (f finding) stairs(lim limits) page.Table {
+	t := page.NewTable(page.Right(""), page.Named("fix order", page.Component), page.Right("violations left"))
+	t.Add("", "as it is now", wording.Count(f.Violations))
+	t.Measure(page.Measure{Value: float64(f.Violations)})
+	for i, step := range f.Steps {
+		t.Add(wording.Count(i+1), f.action(step, lim), wording.Rounded(f.left(i)))
+		t.Measure(page.Measure{Value: f.left(i)})
 	}
-	var bars []bar
-	for i, c := range p.Rows {
-		b := bar{Component: c, Remark: p.Remark(c), Zero: scale.extent(0, 0)}
-		b.Ranked = slices.ContainsFunc(p.Rows[i:], func(row *rca.Component) bool { return row.Status == rca.Suspect })
-		b.Value = scale.extent(0, value(c.Influence))
-		if iv := c.Interval; iv != nil {
-			b.Whisker = scale.extent(iv[0], iv[1])
-			b.Range = between(100*max(-1, iv[0]/p.Rate), 100*min(1, iv[1]/p.Rate)) + "%"
+	return t
+}
+
+// delayTable lists each service's change from the fast requests to the slow ones.
+func delayTable(res *analyze.Result) page.Table {
+	if res.Replay == nil || res.Replay.Violations == 0 {
+		return page.Table{}
+	}
+	var changes []latency.Slowed
+	for _, d := range res.Replay.Delays {
+		changes = append(changes, latency.Slowed{Change: d.Change})
+	}
+	t := speedTable(changes)
+	for i, s := range res.Replay.Services {
+		m := t.Measures[i]
+		m.Blamed = slices.Contains(res.Suspects(), s.Name)
+		t.Measures[i] = m
+	}
+	return t
+}
+
+// gridColumns is the most columns of a grid that fit a printed page.
+const gridColumns = 12
+
+// heatMap shows each suspect's share of each invariant. Many suspects are dealt into several
+// grids, each with only the invariants that blame one of its own.
+func (s *site) heatMap(res *analyze.Result, findings []finding) (panels []template.HTML) {
+	// blamed holds each invariant's suspects, and suspects all of those by their overall rank.
+	blamed := make([]map[string]*rca.Component, len(findings))
+	isSuspect := map[string]*rca.Component{}
+	for i, f := range findings {
+		blamed[i] = map[string]*rca.Component{}
+		for _, c := range analyze.Having(f.Invariant, rca.Suspect) {
+			blamed[i][c.Component] = c
 		}
-		if c.Status == rca.Suspect {
-			b.Gain = gainAlone(p.Invariant, c)
-			b.GainRange = optional(c.FixAloneInterval, func(iv rca.Interval) string { return span(p.Invariant, iv) })
-			b.Best = bestVariant(c)
-		}
-		bars = append(bars, b)
+		maps.Copy(isSuspect, blamed[i])
 	}
-	return bars
-}
-
-// Bar draws an overall suspect's blame, on an axis that the first suspect fills.
-func (p *webPage) Bar(row overallRow) extent {
-	if row.Status != rca.Suspect {
-		return extent{}
-	}
-	top := slices.IndexFunc(p.Overall, func(o overallRow) bool { return o.Status == rca.Suspect })
-	return axis{0, value(p.Overall[top].Violations)}.extent(0, value(row.Violations))
-}
-
-// stair is the violations left after a step of the fix order, and those that
-// the step removed. The first stair has no component: it is the present.
-type stair struct {
-	Component, Verb    string
-	Left, Gone         string
-	LeftSize, GoneSize float64
-	// SameAs holds the components that the log cannot tell from this one, apart
-	// from MoreSame.
-	SameAs   []string
-	MoreSame int
-}
-
-// Stairs draws the fix order. Those past the eighth step are left out.
-func (p panel) Stairs() []stair {
-	before := float64(p.Violations)
-	scale := axis{0, before}
-	stairs := []stair{{Left: wording.Count(p.Violations), LeftSize: 100}}
-	steps, _ := first(p.Steps, 8)
-	for i, step := range steps {
-		left := min(p.left(i), before)
-		x := p.fixAt(step)
-		sameAs, more := first(x.sameAs, long.names)
-		stairs = append(stairs, stair{
-			Component: x.component, Verb: verb(x.protective), SameAs: sameAs, MoreSame: more,
-			Left: wording.Rounded(left), Gone: wording.Rounded(before - left),
-			LeftSize: scale.extent(0, left).Length, GoneSize: scale.extent(left, before).Length,
-		})
-		before = left
-	}
-	return stairs
-}
-
-func (p panel) MoreStairs() int { return len(p.Steps) + 1 - len(p.Stairs()) }
-
-// conditionRow is a condition, with the JSON list of the variables in it.
-type conditionRow struct {
-	rca.Condition
-	Names string
-}
-
-func (p panel) ConditionRows() ([]conditionRow, error) {
-	var rows []conditionRow
-	conditions, _ := first(p.Conditions, long.conditions)
-	for _, cond := range conditions {
-		variables := slices.Sorted(maps.Keys(cond.When))
-		for i, name := range variables {
-			variables[i] = wording.Line(name)
-		}
-		list, err := json.Marshal(variables)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, conditionRow{cond, string(list)})
-	}
-	return rows, nil
-}
-
-func (p panel) MoreConditions() int { return max(0, len(p.Conditions)-long.conditions) }
-
-func (p panel) FactorTable() page.Table { return p.factorTable(long) }
-
-// Confounded reports whether a component's raw difference misleads.
-func (p panel) Confounded(c *rca.Component) bool { return analyze.Confounded(p.Invariant, c) }
-
-func (p panel) CrossChecks() []*rca.Component { return p.crossChecked(max(len(p.Rows), long.leads)) }
-
-// heatRow is a component's share of each invariant's violations.
-type heatRow struct {
-	Component string
-	Cells     []heatCell
-}
-
-// heatCell has a Shade from 1 to 4 if it is a suspect's.
-type heatCell struct {
-	Invariant, Text string
-	Status          rca.Status
-	Shade           int
-}
-
-// heatMap has rows for the suspects of the given invariants and, while they are
-// few, for other components.
-func heatMap(res *analyze.Result, invariants []*rca.Invariant) []heatRow {
-	var suspects, others []heatRow
-	where := analyze.SuspectIn(invariants)
+	var suspects []string
 	for _, o := range res.Ranking {
-		if len(where[o.Component]) > 0 {
-			suspects = append(suspects, heatRow{Component: o.Component})
-		} else if len(others) < long.leads {
-			others = append(others, heatRow{Component: o.Component})
+		if isSuspect[o.Component] != nil {
+			suspects = append(suspects, o.Component)
 		}
 	}
-	rows, _ := first(append(suspects, others...), min(long.detailed, max(len(suspects), long.leads)))
-	for i := range rows {
-		for _, inv := range invariants {
-			rows[i].Cells = append(rows[i].Cells, newHeatCell(inv.Name, value(componentOf(inv, rows[i].Component))))
+	if len(suspects) < 2 {
+		return nil
+	}
+
+	// A column's label has two lines at most, and so has a row's.
+	const acrossColumns, downColumns = 32, 60
+	var invariants []string
+	for _, f := range findings {
+		invariants = append(invariants, f.Name)
+	}
+	across, down := wording.Labels(suspects, acrossColumns), wording.Labels(invariants, downColumns)
+	var grids template.HTML
+	for band := range slices.Chunk(suspects, gridColumns) {
+		var g web.Grid
+		for _, name := range band {
+			g.Columns = append(g.Columns, s.links.Link(page.Component, name, across[name]))
+		}
+		for i, f := range findings {
+			row := web.GridRow{Name: s.links.Link(page.Invariant, f.Name, down[f.Name]), Cells: make([]web.Cell, len(band))}
+			for j, name := range band {
+				if c := blamed[i][name]; c != nil {
+					row.Cells[j] = web.Cell{Content: page.HTML(wholePercent(value(c.Share))), Shade: 1 + picture.Shade(value(c.Share))}
+				}
+			}
+			if firstShaded(row) >= 0 {
+				g.Rows = append(g.Rows, row)
+			}
+		}
+		slices.SortStableFunc(g.Rows, func(a, b web.GridRow) int { return firstShaded(a) - firstShaded(b) })
+		if band[len(band)-1] == suspects[len(suspects)-1] {
+			g.Key = "Each suspect's share of an invariant's violations. A cell is empty where it is no suspect."
+		}
+		grids += s.keep(g.Panel())
+	}
+	return []template.HTML{grids}
+}
+
+func firstShaded(row web.GridRow) int {
+	return slices.IndexFunc(row.Cells, func(c web.Cell) bool { return c.Shade > 0 })
+}
+
+// pathsInto draws one invariant's paths or, for slow traces, the calls.
+func pathsInto(res *analyze.Result, inv *rca.Invariant, paths func(*rca.Invariant, []string) *picture.Picture) *picture.Picture {
+	if replayed(res, inv) {
+		if calls := slowCalls(res, ""); calls != nil {
+			return calls
 		}
 	}
-	return rows
+	return paths(inv, namedIn(inv))
 }
 
-func newHeatCell(invariant string, c rca.Component) heatCell {
-	cell := heatCell{Invariant: invariant, Status: c.Status}
-	switch c.Status {
-	case rca.Suspect:
-		cell.Text = wholePercent(value(c.Share))
-		cell.Shade = 1 + picture.Shade(value(c.Share))
-	case rca.Unclear:
-		cell.Text = "?"
-	case rca.Cleared:
-		cell.Text = "·"
-	default:
-		cell.Text = "–"
+// headlined lists the variables that the overall answer names, which its picture must hold.
+func headlined(res *analyze.Result) []string {
+	violated := res.Violated()
+	switch {
+	case byTests(res) && len(res.Suite.Groups) > 0:
+		return slices.Sorted(maps.Keys(res.Suite.Groups[0].When))
+	case len(violated) == 1:
+		return namedIn(violated[0])
+	case len(violated) == 0 || len(res.Suspects()) == 0:
+		return nil
 	}
-	return cell
+	best, rivals := bestRepair(res, repairs(res, violated))
+	return namedBy(best.fix(), rivals)
 }
 
-// HasCrossChecks is false for traces, whose blame is read off and not estimated.
-func (p *webPage) HasCrossChecks() bool {
-	return slices.ContainsFunc(p.Panels, func(one panel) bool { return len(one.CrossChecks()) > 0 })
+// namedIn lists the suspects and leads that an invariant's answer names, if it has a suspect.
+func namedIn(inv *rca.Invariant) []string {
+	c := firstFix(inv)
+	if c == nil {
+		return nil
+	}
+	return namedBy(fixOf(c), rivalsIn(inv, c))
+}
+
+func namedBy(x fix, rivals []standing) []string {
+	named, _ := first(x.names(), inASentence)
+	rivals, _ = first(rivals, inASentence)
+	for _, r := range rivals {
+		named = append(named, r.component)
+	}
+	return named
 }

@@ -44,8 +44,8 @@ func (r Report) codePage(lim limits) *page.Page {
 	detailed, more := first(withSuspects(r.Result), lim.detailed)
 	for _, inv := range detailed {
 		f := r.finding(inv, lim)
-		if r.All {
-			f.section(p, lim, true)
+		if lim.detailed == all {
+			f.section(p, lim, r.All)
 			continue
 		}
 		p.Heading(f.Name + ": " + f.Tally())
@@ -60,10 +60,10 @@ func (r Report) codePage(lim limits) *page.Page {
 }
 
 // turnedCodeSection says where the cases that turned red point.
-func turnedCodeSection(p *page.Page, res *compare.Result) {
+func turnedCodeSection(p *page.Page, res *compare.Result, lim limits) {
 	if len(res.Locations) > 0 {
 		p.Heading("The code behind what turned red")
-		sayLocations(p, res.Answer, short, seeJSON)
+		sayLocations(p, res.Answer, lim, seeJSON)
 	}
 }
 
@@ -159,8 +159,11 @@ func passedAll(n *locations.Tally) string {
 
 // shortList keeps the first few locations, and the best lead for each further failure.
 func shortList(list []locations.Location, lim limits) (shown []locations.Location, more int) {
+	if lim.rows == all {
+		return list, 0
+	}
 	for i, l := range list {
-		isEarly := i < lim.leads && (l.Chance >= negligible || lim.leads == all)
+		isEarly := i < lim.leads && l.Chance >= negligible
 		if isEarly || (l.Further > 0 || l.Chance > likely) && len(shown) < lim.rows+lim.leads {
 			shown = append(shown, l)
 		}
@@ -173,10 +176,13 @@ func placesOf(list []locations.Location) []page.Place {
 	for i, l := range list {
 		places[i] = page.Place{
 			Rank: wording.Count(l.Rank), Chance: chance(l), Where: where(l), Function: l.Function,
-			Source: value(l.Source), Explains: explains(l),
+			Source: value(l.Source), Explains: explains(l), Fraction: l.Chance,
+		}
+		for _, line := range l.Excerpt {
+			places[i].Listing = append(places[i].Listing, page.SourceLine{Number: line.Number, Text: line.Text, Marked: slices.Contains(l.Lines, line.Number)})
 		}
 		if i > 0 && l.Failures > 0 && l.SameFailures == list[i-1].SameFailures {
-			places[i].Explains = "the same"
+			places[i].Explains = page.Same
 		}
 	}
 	return places

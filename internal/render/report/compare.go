@@ -14,25 +14,28 @@ import (
 
 // Comparison lays out the comparison of two logs.
 func Comparison(res *compare.Result) *page.Page {
-	layOut := rateComparison
-	if res.Suites {
-		layOut = suiteComparison
-	}
-	p := layOut(res)
+	p := comparison(res, short)
 	p.Next(comparisonStep(res))
 	return p
 }
 
-func rateComparison(res *compare.Result) *page.Page {
+func comparison(res *compare.Result, lim limits) *page.Page {
+	if res.Suites {
+		return suiteComparison(res, lim)
+	}
 	p := &page.Page{}
 	p.Answer(comparisonVerdict(res))
-	p.Sentence(comparisonCaution(res))
+	p.Caution(comparisonCaution(res))
 	if res.Paired > 0 {
 		p.Sentence(wording.Counted(res.Paired, "case") + " in both logs. " + turnsSentence(res, "case"))
-		listTurns(p, res, short.leads)
+		rows := lim.leads
+		if lim.rows == all {
+			rows = all
+		}
+		listTurns(p, res, rows, lim)
 	}
-	turnedCodeSection(p, res)
-	speedSection(p, res)
+	turnedCodeSection(p, res, lim)
+	speedSection(p, res, lim)
 	invariants := slices.Clone(res.Invariants)
 	slices.SortStableFunc(invariants, func(a, b compare.Invariant) int {
 		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)))
@@ -41,9 +44,9 @@ func rateComparison(res *compare.Result) *page.Page {
 	if moved < 0 {
 		moved = len(invariants)
 	}
-	detailed, _ := first(invariants[:moved], short.rows)
+	detailed, _ := first(invariants[:moved], lim.rows)
 	for _, inv := range detailed {
-		changeSection(p, inv, res.Tables)
+		changeSection(p, inv, res.Tables, lim)
 	}
 	if rest := invariants[len(detailed):]; len(rest) > 0 {
 		if len(detailed) == moved {
@@ -51,9 +54,11 @@ func rateComparison(res *compare.Result) *page.Page {
 		} else {
 			p.Heading("The other invariants")
 		}
-		changeTable(p, rest)
+		listed, more := first(rest, lim.listed)
+		p.Table(changeTable(listed))
+		noteMore(p, more, "invariant", seeJSON)
 	}
-	warn(p, res.Warnings, short.warnings)
+	warn(p, res.Warnings, lim.warnings)
 	return p
 }
 
@@ -151,34 +156,35 @@ func pointsSpan(iv rca.Interval) string {
 }
 
 // changeSection splits one invariant's change by cause, and lists its conditions.
-func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
+func changeSection(p *page.Page, inv compare.Invariant, words vocabulary, lim limits) {
+	defer p.About(inv.Name)()
 	p.Heading(fmt.Sprintf("%s: %s → %s violated, %s percentage points%s", inv.Name,
 		wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1),
 		wording.Points(inv.Change), interval(pointsSpan(inv.Interval))))
 	p.Sentence(fmt.Sprintf("%s before, %s after.", ofCases(inv.Before), ofCases(inv.After)))
 	t := page.NewTable(page.Left("because of"), page.Right("points"), page.Left(""))
-	parts, more := first(inv.Components, short.rows)
+	parts, more := first(inv.Components, lim.rows)
 	for _, part := range parts {
 		what := "behaviour of no named component"
-		verdict := "better"
 		if part.Component != nil {
 			what = "behaviour of " + *part.Component
 		}
-		if part.Change > 0 {
-			verdict = "regression"
-		}
-		t.Add(what, wording.Points(part.Change), verdict)
+		t.Add(what, wording.Points(part.Change), partVerdict(part))
+		t.Measure(page.Measure{Value: part.Change, Blamed: part.Change > 0})
 	}
 	if more > 0 {
 		t.Add("behaviour of "+wording.Counted(more, "more component"), "", "")
 	}
 	t.Add(otherInputs, wording.Points(inv.Inputs), "")
+	t.Measure(page.Measure{Value: inv.Inputs})
 	t.Add(otherUse, wording.Points(inv.Use), "")
+	t.Measure(page.Measure{Value: inv.Use})
 	t.Add(unexplained, wording.Points(inv.Unexplained), "")
+	t.Measure(page.Measure{Value: inv.Unexplained})
 	p.Table(t)
 
 	t = page.NewTable(page.Left("condition"), page.Left("change"), page.Right("before"), page.Right("after"))
-	conditions, more := first(inv.Conditions, short.conditions)
+	conditions, more := first(inv.Conditions, lim.conditions)
 	for _, c := range conditions {
 		what := "violated"
 		if c.FailureOf != nil {
@@ -195,6 +201,13 @@ func changeSection(p *page.Page, inv compare.Invariant, words vocabulary) {
 	noteMore(p, more, "condition", seeJSON)
 }
 
+func partVerdict(part compare.Part) string {
+	if part.Change > 0 {
+		return "regression"
+	}
+	return "better"
+}
+
 func ofCases(t compare.Tally) string {
 	return wording.Count(t.Events) + " of " + wording.Counted(t.Cases, "case")
 }
@@ -206,11 +219,10 @@ func rateOf(t compare.Tally) string {
 	return wholePercent(t.Rate) + " of " + wording.Count(t.Cases)
 }
 
-func changeTable(p *page.Page, invariants []compare.Invariant) {
-	t := page.NewTable(page.Left("invariant"), page.Right("before"), page.Right("after"),
-		page.Right("change, in points"), page.Right("95% interval"), page.Left(""))
-	listed, more := first(invariants, short.listed)
-	for _, inv := range listed {
+func changeTable(invariants []compare.Invariant) page.Table {
+	t := page.NewTable(invariantColumn, page.Right("before"), page.Right("after"),
+		page.Right("change, in points"), page.Right(intervalTitle), page.Left(""))
+	for _, inv := range invariants {
 		verdict := ""
 		if inv.Regression {
 			verdict = "regression"
@@ -218,6 +230,5 @@ func changeTable(p *page.Page, invariants []compare.Invariant) {
 		t.Add(inv.Name, wording.Percent(inv.Before.Rate, 1), wording.Percent(inv.After.Rate, 1),
 			wording.Points(inv.Change), pointsSpan(inv.Interval), verdict)
 	}
-	p.Table(t)
-	noteMore(p, more, "invariant", seeJSON)
+	return t
 }

@@ -76,13 +76,8 @@ func (r Report) ranked(inv *rca.Invariant, lim limits) finding {
 	}
 	f.Rows, _ = first(candidates, limit)
 	if !f.OnlyLeads && len(f.Rows) > 0 {
+		f.noteBackground()
 		f.noteSuspects(lim)
-		// A short ranking is filled with the unclear, and the cleared that look guilty.
-		unremarkable := func(c *rca.Component) bool { return f.Remark(c) == "" }
-		misleading := slices.DeleteFunc(analyze.Having(inv, rca.Cleared), unremarkable)
-		unclear := slices.DeleteFunc(analyze.Having(inv, rca.Unclear), f.hasRow)
-		others, _ := first(append(unclear, misleading...), max(0, lim.context-len(f.Rows)))
-		f.Rows = append(f.Rows, others...)
 	}
 	f.noteOthers(lim)
 	return f
@@ -101,9 +96,6 @@ func suspectsAndRivals(inv *rca.Invariant) []*rca.Component {
 }
 
 func (f finding) hasRow(c *rca.Component) bool { return slices.Contains(f.Rows, c) }
-
-// NeedsCases reports whether any row has a number of cases that would decide it.
-func (f finding) NeedsCases() bool { return anyNeedsCases(f.Rows) }
 
 // fixAt is the repair that a step of the fix order makes.
 func (f finding) fixAt(step rca.Step) fix { return fixOf(componentOf(f.Invariant, step.Component)) }

@@ -25,6 +25,7 @@ var AnalysisFormats = map[string]func(Report, io.Writer) error{
 
 // ComparisonFormats is the same for `compare -o`.
 var ComparisonFormats = map[string]func(*compare.Result, io.Writer) error{
+	".html": writeComparisonHTML,
 	".json": func(res *compare.Result, w io.Writer) error { return page.WriteJSON(w, res) },
 	".md":   func(res *compare.Result, w io.Writer) error { return Comparison(res).WriteMarkdown(w) },
 	".svg":  drawComparison((*picture.Picture).WriteSVG),

@@ -118,7 +118,7 @@ func TestTwinsAreNamedTogether(t *testing.T) {
 	res, inv := mirrorOnly(t)
 	inv.Ranking[0].SameAs = []string{"denoise", "detect"}
 	inv.Ranking[1].SameAs = []string{"glasses"}
-	everyFormSays(t, res, `(fix order:|Now 720 Fix) style(,| or) denoise or detect .?400( violations)? left.{1,12} cartoon or glasses .?0 left`, "style first")
+	everyFormSays(t, res, `(fix order:|now 720 1) style, denoise or detect .?400.{1,24} cartoon or glasses .?0`, "style first")
 
 	res = crowd(t, 20, 7)
 	res.Invariants[6].Ranking[0].SameAs = []string{"part13"}

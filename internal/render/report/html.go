@@ -1,190 +1,171 @@
 package report
 
 import (
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
+	"errors"
 	"html/template"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
-	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/picture"
+	"github.com/mtcause/mtcause/internal/render/report/web"
 	"github.com/mtcause/mtcause/rca"
 )
 
-var (
-	//go:embed web/report.html
-	pageTemplate string
-	//go:embed web/report.css
-	pageStyle string
-	//go:embed web/report.js
-	pageScript string
-)
-
-// shownAtOnce is how many invariants a page with scripts shows until one is
-// chosen.
-const shownAtOnce = 3
-
-// webPage is what the template reads.
-type webPage struct {
-	Report
-	Answer     answer
-	Summary    string
-	Places     []page.Place
-	MorePlaces int
-	// Tests holds the groups of a suite, less MoreTests tests.
-	Tests      []suiteSection
-	MoreTests  int
-	Overall    []overallRow
-	MoreRanked int
-	Panels     []panel
-	// Others lists the violated invariants without a panel.
-	Others     page.Table
-	MoreOthers int
-	Unviolated []string
-	SVG        template.HTML
-	Heat       []heatRow
-	Warnings   warning.List
-	MoreWarned int
-
-	Style  template.CSS
-	Script template.JS
-	// ScriptHash lets the page's content security policy allow this script and no other.
-	ScriptHash string
-
-	// chances has an entry for each of Places.
-	chances []float64
-	// anchors holds the id of the card of each component that the page links.
-	anchors map[string]string
-}
+// A web page is the text report without its limits. What that says about one invariant
+// becomes a view, and the rest the overview. To those it adds what text cannot hold:
+// pictures and grids (charts.go, matrix.go), and a card for each name (cards.go).
 
 // WriteHTML writes one self-contained page.
 func (r Report) WriteHTML(w io.Writer) error {
-	violated := r.Result.Violated()
-	hash := sha256.Sum256([]byte(pageScript))
-	p := &webPage{
-		Report: r, Answer: overallAnswer(r.Result), Summary: summary(r.Result), Unviolated: unviolated(r.Result, long),
-		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
-		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-		anchors:    map[string]string{},
+	res := r.Result
+	r.All = false
+	p := r.findings(whole)
+	findings := r.viewed(p)
+	jobs := analyze.MatrixOf(res.Table)
+	s := newSite(p, slices.Concat(componentFacts(res, findings), jobFacts(jobs, nil)))
+	s.Sources, s.Summary = strings.Join(r.Sources, ", "), summary(res)
+	// The page has all the details, so it offers no step that would print them.
+	r.All = true
+	s.Next = r.Next()
+
+	paths := picture.Paths(res)
+	for i, f := range findings {
+		s.complete(&s.Views[i], f, pathsInto(res, f.Invariant, paths), res)
 	}
-	warnings := r.Result.Warnings
-	if r.Result.Code != nil {
-		violated, warnings = withSuspects(r.Result), codeWarnings(r.Result)
-		p.showCode()
+	// The only violated invariant's view gives the whole answer.
+	if len(s.Overview) == 0 {
+		s.Overview, s.Invariant, s.Views = s.Views[0].Sections, s.Views[0].Invariant, nil
 	}
-	p.Warnings, p.MoreWarned = first(variedFirst(warnings), long.warnings)
-	if byTests(r.Result) {
-		p.Tests, p.MoreTests = suiteSections(r.Result, long)
-		p.Unviolated = nil
-		// The groups say all that is known of a test without a suspect.
-		violated = slices.DeleteFunc(violated, func(inv *rca.Invariant) bool { return firstFix(inv) == nil })
-		p.Warnings, p.MoreWarned = first(variedFirst(aboutTheLog(r.Result.Warnings)), long.warnings)
+	s.insert(1, "Jobs", s.jobGrid(jobs, nil)...)
+	// A suite has its tests for invariants, and its jobs or locations say more of them.
+	ofSuite := res.Code != nil || byTests(res)
+	if !ofSuite && len(findings) > 1 {
+		s.add("How the blame travels", s.keep(web.Figure(pictureOf(res, ""))))
+		s.add("Suspects by invariant", s.heatMap(res, findings)...)
 	}
-	detailed, _ := first(violated, long.detailed)
-	for i, inv := range detailed {
-		id := "invariant-" + strconv.Itoa(i)
-		p.Panels = append(p.Panels, panel{finding: r.finding(inv, long), ID: id, Extra: i >= shownAtOnce})
+	s.add("Services", s.table(delayTable(res))...)
+	if !ofSuite && len(res.Invariants) > 1 {
+		s.add("Invariants", s.table(everyInvariant(res))...)
 	}
-	others, more := first(violated[len(detailed):], long.listed)
-	p.Others = invariantTable(r.Result, others)
-	p.MoreOthers = more
-	if len(violated) > 1 {
-		p.Overall, p.MoreRanked = first(overallRows(r.Result, violated), long.leads)
-		p.Heat = heatMap(r.Result, detailed)
-	}
-	if err := p.drawGraph(); err != nil {
-		return err
-	}
-	t, err := template.New("report").Funcs(p.functions()).Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, p)
+	s.add("Components", s.table(everyComponent(res))...)
+	return s.write(w)
 }
 
-// showCode lists the locations, in place of what is said of every invariant.
-func (p *webPage) showCode() {
-	shown, more := shortList(p.Result.Locations, long)
-	p.Places, p.MorePlaces = placesOf(shown), more
-	p.Summary = wording.Counted(p.Result.Cases, "case") + " · " + wording.Counted(len(p.Result.Locations), "location")
-	p.Unviolated = nil
-	for _, l := range shown {
-		p.chances = append(p.chances, l.Chance)
+// viewed returns the findings of the invariants that p has a section for. A suite's text
+// has none, so it first adds those of the invariants with a suspect.
+func (r Report) viewed(p *page.Page) (findings []finding) {
+	if len(p.Topics()) == 0 {
+		for _, inv := range withSuspects(r.Result) {
+			r.finding(inv, whole).section(p, whole, false)
+		}
 	}
+	byName := map[string]*rca.Invariant{}
+	for _, inv := range r.Result.Violated() {
+		byName[inv.Name] = inv
+	}
+	for _, name := range p.Topics() {
+		findings = append(findings, r.finding(byName[name], whole))
+	}
+	return findings
 }
 
-func (p *webPage) drawGraph() error {
-	if len(p.Panels) == 0 {
-		return nil
+// complete puts an invariant's picture under its first table, and at the end the lookups
+// of all its components, and its own warnings.
+func (s *site) complete(v *web.View, f finding, paths *picture.Picture, res *analyze.Result) {
+	v.Tally = wording.Count(f.Violations)
+	section := &v.Sections[0]
+	if len(paths.Nodes) > 1 {
+		section.Panels = slices.Insert(section.Panels, min(1, len(section.Panels)), s.keep(web.Figure(paths)))
 	}
-	graph := pictureOf(p.Result, "")
-	// A node can be chosen on the page, so it needs a card.
-	for _, n := range graph.Nodes {
-		p.link(n.Name)
+	if len(f.Ranking) > 0 {
+		section.Panels = append(section.Panels, s.keep(web.Lookup(standingsTitle, f.Name, "")))
 	}
-	var svg strings.Builder
-	err := graph.WriteSVG(&svg)
-	p.SVG = template.HTML(svg.String())
-	return err
-}
-
-func (p *webPage) functions() template.FuncMap {
-	return template.FuncMap{
-		"text":       wording.Line,
-		"link":       p.link,
-		"count":      wording.Count[int64],
-		"number":     wording.Count[int],
-		"percent":    wholePercent,
-		"points":     wording.Points,
-		"degree":     degree,
-		"describe":   wordsOf(p.Result).condition,
-		"rate":       rate,
-		"status":     picture.StatusLabel,
-		"contrasted": wordsOf(p.Result).contrasted,
-		"adjustment": adjustment,
-		"numeric":    func(c page.Column) bool { return c.Style == page.Numbers },
-		"list":       func(items []string) string { return wording.Line(strings.Join(items, ", ")) },
-
-		"chancesAssume":    func() string { return chancesAssume },
-		"chanceOf":         func(i int) float64 { return 100 * p.chances[i] },
-		"compositeHeading": compositeHeading,
-		"compositeTable":   compositeTable,
+	if len(f.crossChecked(1)) > 0 {
+		section.Panels = append(section.Panels, s.keep(web.Lookup(crossCheckTitle, f.Name, crossCheckKey)))
 	}
-}
-
-// HasSuspects reports whether any invariant shown has one.
-func (p *webPage) HasSuspects() bool {
-	return slices.ContainsFunc(p.Panels, func(f panel) bool { return firstFix(f.Invariant) != nil })
-}
-
-// HasExamples is false if conditions lack examples, as when cases have no ids.
-func (p *webPage) HasExamples() bool {
-	return slices.ContainsFunc(p.Panels, func(f panel) bool {
-		return len(f.Conditions) == 0 || len(f.Conditions[0].Examples) > 0
-	})
-}
-
-// link is a component's name, and the id of its card.
-type link struct{ Name, ID string }
-
-func (p *webPage) link(name string) link {
-	if p.anchors[name] == "" {
-		p.anchors[name] = "component-" + strconv.Itoa(len(p.anchors))
+	for _, w := range res.Warnings {
+		if w.Invariant == f.Name {
+			v.Warnings = append(v.Warnings, w.Message)
+		}
 	}
-	return link{wording.Line(name), p.anchors[name]}
 }
 
 func summary(res *analyze.Result) string {
+	switch {
+	case res.Code != nil:
+		return wording.Counted(res.Cases, "case") + " · " + wording.Counted(len(res.Locations), "location")
+	case byTests(res):
+		return wording.Counted(res.Suite.Tests, "test") + " · " + wording.Counted(res.Cases, "case")
+	}
 	return strings.Join([]string{
 		wording.Counted(res.Violations(), "violation") + " in " + wording.Counted(res.Cases, "case"),
 		wording.Counted(len(res.Ranking), "component"),
 		wording.Counted(len(res.Invariants), "invariant"),
 	}, " · ")
+}
+
+// site is a web page in the making.
+type site struct {
+	web.Document
+	links page.Links
+	// err is the first error in making a panel.
+	err error
+}
+
+// newSite deals the sections of p out to the overview and the views.
+func newSite(p *page.Page, relations []web.Relation) *site {
+	s := &site{links: web.Links(p.Topics(), relations)}
+	s.Relations, s.Warnings = relations, p.Warnings()
+	for i, section := range p.Sections(s.links) {
+		switch last := len(s.Views) - 1; {
+		case section.About != "" && last >= 0 && s.Views[last].Invariant == section.About:
+			s.Views[last].Sections = append(s.Views[last].Sections, section)
+		case section.About != "":
+			s.Views = append(s.Views, web.View{Invariant: section.About, Sections: []page.Section{section}})
+		case section.Heading == "" && i > 0:
+			s.Closing = append(s.Closing, section)
+		case len(s.Overview) == 0 && i > 0:
+			// The answer is in the only view, which will open the overview.
+			s.Views[last].Sections = append(s.Views[last].Sections, section)
+		default:
+			s.Overview = append(s.Overview, section)
+		}
+	}
+	return s
+}
+
+// keep returns a panel, and keeps its error for write.
+func (s *site) keep(panel template.HTML, err error) template.HTML {
+	s.err = errors.Join(s.err, err)
+	return panel
+}
+
+// table returns a panel, unless t has no rows.
+func (s *site) table(t page.Table) []template.HTML {
+	if len(t.Rows) == 0 {
+		return nil
+	}
+	return []template.HTML{s.links.Table(t)}
+}
+
+// insert puts a section into the overview, unless it has no panels.
+func (s *site) insert(at int, heading string, panels ...template.HTML) {
+	if len(panels) > 0 {
+		s.Overview = slices.Insert(s.Overview, at, page.Section{Heading: heading, Panels: panels})
+	}
+}
+
+func (s *site) add(heading string, panels ...template.HTML) {
+	s.insert(len(s.Overview), heading, panels...)
+}
+
+func (s *site) write(w io.Writer) error {
+	if s.err != nil {
+		return s.err
+	}
+	return s.Write(w)
 }

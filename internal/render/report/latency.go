@@ -70,15 +70,23 @@ func slowWithoutSuspect(res *analyze.Result, inv *rca.Invariant) answer {
 // pictureOf draws the call graph if traces are slow, and otherwise the causal graph. That
 // also serves where the blame goes to a component that is no service.
 func pictureOf(res *analyze.Result, title string) *picture.Picture {
-	where := analyze.SuspectIn(res.Violated())
-	if res.Replay == nil || res.Replay.Violations == 0 {
-		return picture.New(res, title, false)
+	if calls := slowCalls(res, title); calls != nil {
+		return calls
 	}
+	return picture.New(res, title, headlined(res), false)
+}
+
+// slowCalls is the call graph with each service's delay, or nil where that does not serve.
+func slowCalls(res *analyze.Result, title string) *picture.Picture {
+	if res.Replay == nil || res.Replay.Violations == 0 {
+		return nil
+	}
+	where := analyze.SuspectIn(res.Violated())
 	var services []picture.Node
 	for _, o := range res.Ranking {
 		s := res.Replay.Delay(o.Component)
 		if s == nil && len(where[o.Component]) > 0 {
-			return picture.New(res, title, false)
+			return nil
 		} else if s == nil {
 			continue
 		}
@@ -93,11 +101,13 @@ func pictureOf(res *analyze.Result, title string) *picture.Picture {
 		}
 		if !n.Suspect && s == res.Replay.Delays[0] && res.Replay.Services[0].Violations > 0 {
 			details = []string{signed(s.ChangeMS), "only a lead"}
+		} else if !n.Suspect && s.Traces > 0 {
+			details = []string{signed(s.ChangeMS)}
 		}
 		n.Detail = wording.List(details, "·", 2)
 		services = append(services, n)
 	}
-	return picture.CallGraph(services, res.Replay.Window.Calls, title)
+	return picture.CallGraph(services, res.Replay.Window.Calls, title, headlined(res))
 }
 
 func signed(ms float64) string {

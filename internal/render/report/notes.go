@@ -15,7 +15,6 @@ func (f *finding) note(format string, args ...any) {
 }
 
 func (f *finding) noteSuspects(lim limits) {
-	f.noteBackground()
 	grouped := map[string]bool{}
 	for _, c := range f.Rows {
 		if c.Status != rca.Suspect {

@@ -31,7 +31,9 @@ func (r Report) Picture() *picture.Picture { return pictureOf(r.Result, r.title(
 
 // Graph is Picture with the arrows that the log rules out, for those who will
 // give it back as their graph.
-func (r Report) Graph() *picture.Picture { return picture.New(r.Result, r.title(), true) }
+func (r Report) Graph() *picture.Picture {
+	return picture.New(r.Result, r.title(), headlined(r.Result), true)
+}
 
 // title is the answer with its first caution.
 func (r Report) title() string {
@@ -50,18 +52,17 @@ type limits struct {
 	detailed, listed int
 	// rows bounds a ranking, leads one without suspects, and names a list.
 	rows, leads, names int
-	// context is the length to which other components fill a short ranking.
-	context    int
-	conditions int
-	warnings   int
+	conditions         int
+	warnings           int
 }
 
 const all = math.MaxInt
 
 var (
 	short = limits{detailed: 5, listed: 15, rows: 10, leads: 5, names: 8, conditions: 15, warnings: 10}
-	long  = limits{detailed: 40, listed: 1000, rows: 25, leads: 10, names: 12,
-		context: 8, conditions: 40, warnings: 100}
+	long  = limits{detailed: 40, rows: 25, names: 12}
+	// whole is for the web page, which lists elsewhere the leads and names that it leaves out.
+	whole     = limits{detailed: all, listed: all, rows: all, leads: 10, names: 12, conditions: all, warnings: all}
 	unlimited = limits{detailed: all, listed: all, rows: all, leads: all, names: all,
 		conditions: all, warnings: all}
 )

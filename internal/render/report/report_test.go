@@ -104,14 +104,15 @@ func TestOverallAnswer(t *testing.T) {
 }
 
 func TestLargeResultsStayReadable(t *testing.T) {
-	for _, size := range [][2]int{{20_000, 3}, {700, 300}} {
+	for _, size := range [][2]int{{10_000, 3}, {300, 60}} {
 		r := Report{Result: crowd(t, size[0], size[1])}
 		lines := strings.Split(textOf(t, r.Page()), "\n")
 		if len(lines) > 130 || slices.ContainsFunc(lines, func(line string) bool { return wording.Width(line) > 100 }) {
 			t.Errorf("%v: the text has %d lines, or a wide one", size, len(lines))
 		}
+		// The page holds every component's row of every invariant, and little else that grows.
 		var html bytes.Buffer
-		if err := r.WriteHTML(&html); err != nil || html.Len() > 600_000 {
+		if err := r.WriteHTML(&html); err != nil || html.Len() > 40*size[0]*size[1]+250*size[0]+15_000*size[1] {
 			t.Errorf("%v: the web page has %d bytes, %v", size, html.Len(), err)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // speedSection lists the services whose own time changed between two sets of traces.
-func speedSection(p *page.Page, res *compare.Result) {
+func speedSection(p *page.Page, res *compare.Result, lim limits) {
 	if len(res.Latency) == 0 {
 		return
 	}
@@ -26,14 +26,13 @@ func speedSection(p *page.Page, res *compare.Result) {
 			break
 		}
 	}
-	notable := slices.DeleteFunc(slices.Clone(res.Latency), func(s latency.Slowed) bool { return speedRemark(s) == "" })
-	t := page.NewTable(page.Left("service"), page.Right("change"), page.Right("95% interval"),
-		page.Right("requests"), page.Left("most of all in"), page.Left(""))
-	shown, more := first(notable, short.rows)
-	for _, s := range shown {
-		t.Add(s.Component, signed(s.ChangeMS), optional(s.IntervalMS, millisecondSpan), wording.Count(s.Traces), s.Place(), speedRemark(s))
+	if lim.rows == all {
+		p.Table(speedTable(res.Latency))
+		return
 	}
-	p.Table(t)
+	notable := slices.DeleteFunc(slices.Clone(res.Latency), func(s latency.Slowed) bool { return speedRemark(s) == "" })
+	shown, more := first(notable, lim.rows)
+	p.Table(speedTable(shown))
 	noteMore(p, more, "service", seeJSON)
 
 	var steady, absent []string
@@ -50,6 +49,16 @@ func speedSection(p *page.Page, res *compare.Result) {
 	if len(absent) > 0 {
 		p.Note("not in the second log: " + wording.List(absent, "and", short.names))
 	}
+}
+
+func speedTable(services []latency.Slowed) page.Table {
+	t := page.NewTable(page.Named("service", page.Component), page.Right("change"), page.Right(intervalTitle),
+		page.Right("requests"), page.Left("most of all in"), page.Left(""))
+	for _, s := range services {
+		t.Add(s.Component, signed(s.ChangeMS), optional(s.IntervalMS, millisecondSpan), wording.Count(s.Traces), s.Place(), speedRemark(s))
+		t.Measure(page.Measure{Value: s.ChangeMS, Interval: s.IntervalMS, Blamed: s.Regression})
+	}
+	return t
 }
 
 // slowerBy says by how much a service regressed, where, and what its repair is worth.
@@ -96,10 +105,14 @@ func maybeSlowerVerdict(res *compare.Result) string {
 func drawComparison(write func(*picture.Picture, io.Writer) error) func(*compare.Result, io.Writer) error {
 	return func(res *compare.Result, w io.Writer) error {
 		if res.Speed == nil {
-			return errors.New("compare draws the call graph, which only traces have; write .md or .json")
+			return errors.New("compare draws the call graph, which only traces have; write .html, .md or .json")
 		}
-		return write(picture.CallGraph(changedServices(res), res.Speed.Calls, comparisonVerdict(res)), w)
+		return write(changedCalls(res, comparisonVerdict(res)), w)
 	}
+}
+
+func changedCalls(res *compare.Result, title string) *picture.Picture {
+	return picture.CallGraph(changedServices(res), res.Speed.Calls, title, nil)
 }
 
 func changedServices(res *compare.Result) (services []picture.Node) {
@@ -126,6 +139,8 @@ func changedServices(res *compare.Result) (services []picture.Node) {
 			details = append([]string{signed(s.ChangeMS)}, details...)
 		case remark != "":
 			details = append(details, signed(s.ChangeMS)+", "+remark)
+		case s.Traces > 0:
+			details = append(details, signed(s.ChangeMS))
 		}
 		n.Detail = wording.List(details, "·", 2)
 		services = append(services, n)

@@ -168,7 +168,7 @@ func suiteSections(res *analyze.Result, lim limits) (sections []suiteSection, le
 		if g.Lead {
 			s.Heading += " (a lead)"
 		}
-		s.Table = page.NewTable(page.Left("test"), page.Right("red there"), page.Right("elsewhere"), page.Right("red"), page.Left("message"))
+		s.Table = page.NewTable(page.Named("test", page.Test), page.Right("red there"), page.Right("elsewhere"), page.Right("red"), page.Left("message"))
 		var tests []analyze.Test
 		tests, s.More = first(g.Tests, lim.rows)
 		var said ditto
@@ -204,7 +204,7 @@ type ditto string
 // next shortens a message that repeats the one above it.
 func (d *ditto) next(message string) string {
 	if message != "" && message == string(*d) {
-		return "the same"
+		return page.Same
 	}
 	*d = ditto(message)
 	return message

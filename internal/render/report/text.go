@@ -69,11 +69,7 @@ func (r Report) Verdicts() string {
 
 func say(p *page.Page, a answer) {
 	p.Answer(a.Lead)
-	var more []string
-	for _, s := range a.More {
-		more = append(more, s.Text)
-	}
-	p.Sentence(strings.Join(more, " "))
+	p.Remarks(a.More...)
 }
 
 // warn adds at most limit warnings, and counts the rest.
@@ -117,11 +113,11 @@ func noteMore(p *page.Page, n int, noun, remedy string) {
 
 func overallTable(p *page.Page, rows []overallRow, lim limits) {
 	limit := lim.leads
-	if slices.ContainsFunc(rows, func(row overallRow) bool { return row.Status == rca.Suspect }) {
+	if lim.rows == all || slices.ContainsFunc(rows, func(row overallRow) bool { return row.Status == rca.Suspect }) {
 		limit = lim.rows
 	}
 	rows, more := first(rows, limit)
-	t := page.NewTable(page.Right(""), page.Left("component"), page.Right(blameHeading),
+	t := page.NewTable(page.Right(""), page.Named("component", page.Component), page.Right(blameHeading),
 		page.BarColumn, page.Right(gainHeading), page.Left("suspect for"), page.Left("status"))
 	for _, row := range rows {
 		status := ""
@@ -129,12 +125,16 @@ func overallTable(p *page.Page, rows []overallRow, lim limits) {
 			status = picture.StatusLabel(row.Status)
 		}
 		t.Add(wording.Count(row.Rank), row.Component, row.Share, page.Bar(row.fraction), row.Gain, row.Where, status)
+		if row.Status == rca.Suspect {
+			t.Measure(page.Measure{Value: row.fraction, Blamed: true})
+		}
 	}
 	p.Table(t)
 	noteMore(p, more, "component", seeAll)
 }
 
 func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
+	defer p.About(f.Name)()
 	p.Heading(f.Name + ": " + f.Tally())
 	say(p, f.Answer)
 	if f.OnlyLeads {
@@ -143,7 +143,7 @@ func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
 		p.Table(f.suspectTable(lim))
 	}
 	if len(f.Steps) > 1 {
-		p.Note("fix order: " + f.fixOrder(lim))
+		p.Chart("fix order: "+f.fixOrder(lim), f.stairs(lim))
 	}
 	for _, note := range f.Notes {
 		p.Note(note)
@@ -166,7 +166,7 @@ func (f finding) Tally() string {
 }
 
 func (f finding) suspectTable(lim limits) page.Table {
-	t := page.NewTable(page.Right(""), page.Left("component"), page.Right(blameHeading), page.BarColumn,
+	t := page.NewTable(page.Right(""), page.Named("component", page.Component), page.Right(blameHeading), page.BarColumn,
 		page.Right(gainHeading), page.Right(degreeHeading), page.Left("best variant"), page.Left("blamed for"))
 	for _, c := range f.Rows {
 		gone, why := gainAlone(f.Invariant, c), c.BlamedFor
@@ -175,12 +175,13 @@ func (f finding) suspectTable(lim limits) page.Table {
 		}
 		t.Add(wording.Count(c.Rank), c.Component, optional(c.Share, wholePercent), page.Bar(value(c.Share)),
 			gone, optional(c.DegreeInfluence, degree), bestVariant(c), why)
+		t.Measure(shareMeasure(f.Invariant, c))
 	}
 	return t
 }
 
 func (f finding) leadTable() page.Table {
-	t := page.NewTable(page.Right(""), page.Left("lead"), page.Left("violation rate"), page.Right(neededHeading))
+	t := page.NewTable(page.Right(""), page.Named("lead", page.Component), page.Left("violation rate"), page.Right(neededHeading))
 	for _, c := range f.Rows {
 		t.Add(wording.Count(f.Place(c)), c.Component, f.Evidence(c), optional(c.MoreCases, wording.Count))
 	}
@@ -236,7 +237,7 @@ func (f finding) factorTable(lim limits) page.Table {
 }
 
 func (f finding) crossCheckTable() page.Table {
-	t := page.NewTable(page.Left("plain comparison"), page.Left("when"), page.Right("violation rate, in points"),
+	t := page.NewTable(page.Named("plain comparison", page.Component), page.Left("when"), page.Right("violation rate, in points"),
 		page.Right("like for like"), page.Left("allowing for"))
 	for _, c := range f.crossChecked(len(f.Ranking)) {
 		d := *c.Difference
@@ -258,7 +259,7 @@ func otherInvariants(p *page.Page, res *analyze.Result, rest []*rca.Invariant, l
 }
 
 func invariantTable(res *analyze.Result, list []*rca.Invariant) page.Table {
-	t := page.NewTable(page.Left("invariant"), page.Right("violations"), page.Right("rate"),
+	t := page.NewTable(invariantColumn, page.Right("violations"), page.Right("rate"),
 		page.Right("not checked"), page.Left("what to do first"), page.Right("would go away"))
 	for _, inv := range list {
 		missing := ""
@@ -274,6 +275,9 @@ func invariantTable(res *analyze.Result, list []*rca.Invariant) page.Table {
 // inBrief is an invariant's headline in a few words, and the gain of its first fix.
 func inBrief(inv *rca.Invariant) (todo, gone string) {
 	c := firstFix(inv)
+	if inv.Violations == 0 {
+		return tally(inv), ""
+	}
 	if c == nil {
 		return "no suspect", ""
 	}

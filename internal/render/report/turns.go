@@ -61,7 +61,7 @@ func turnsSentence(res *compare.Result, noun string) string {
 }
 
 // listTurns adds a table for each way of turning, of at most so many rows.
-func listTurns(p *page.Page, res *compare.Result, rows int) {
+func listTurns(p *page.Page, res *compare.Result, rows int, lim limits) {
 	s := sortTurns(res)
 	for _, list := range []struct {
 		heading string
@@ -71,7 +71,7 @@ func listTurns(p *page.Page, res *compare.Result, rows int) {
 			continue
 		}
 		p.Heading(list.heading)
-		t := page.NewTable(page.Left("case"), page.Left("invariant"), page.Left("where"), page.Left("message"))
+		t := page.NewTable(page.Named("case", page.Test), invariantColumn, page.Left("where"), page.Left("message"))
 		noun := "verdict" // a case has a row for each invariant
 		if res.Suites {
 			noun = "test"
@@ -93,7 +93,7 @@ func listTurns(p *page.Page, res *compare.Result, rows int) {
 		p.Heading("Vanished")
 		text := wording.Counted(res.VanishedCases, "case") + " of the first log had no verdict in the second"
 		if len(res.Vanished) > 0 {
-			p.Sentence(text + ". Gone or skipped everywhere: " + wording.List(res.Vanished, "and", short.names) + ".")
+			p.Sentence(text + ". Gone or skipped everywhere: " + wording.List(res.Vanished, "and", lim.names) + ".")
 		} else {
 			p.Sentence(text + ", though each still ran under other states. See whether a job is missing.")
 		}
@@ -127,16 +127,16 @@ func whereTurned(turn compare.Turn, words vocabulary) string {
 }
 
 // suiteComparison lays out the comparison of two runs of a suite.
-func suiteComparison(res *compare.Result) *page.Page {
+func suiteComparison(res *compare.Result, lim limits) *page.Page {
 	p := &page.Page{}
 	p.Answer(turnsSentence(res, "test"))
 	if _, cut := res.Warnings.Find(warning.CutOff); cut {
-		p.Sentence(cautionSentence([]string{"a report is cut short"}))
+		p.Caution(cautionSentence([]string{"a report is cut short"}))
 	} else if res.VanishedCases > 0 && len(res.Vanished) == 0 {
-		p.Sentence("Caution: " + wording.Counted(res.VanishedCases, "case") + " vanished.")
+		p.Caution("Caution: " + wording.Counted(res.VanishedCases, "case") + " vanished.")
 	}
-	listTurns(p, res, short.listed)
-	turnedCodeSection(p, res)
+	listTurns(p, res, lim.listed, lim)
+	turnedCodeSection(p, res, lim)
 
 	if res.Regression || res.Better() != "" {
 		p.Heading("Beyond chance")
@@ -145,6 +145,6 @@ func suiteComparison(res *compare.Result) *page.Page {
 		p.Heading("Could it be chance?")
 		p.Sentence("Flaky tests or a bad machine could do this, so it does not count as a regression. --fail-on new-violation trips on it all the same.")
 	}
-	warn(p, res.Warnings, short.warnings)
+	warn(p, res.Warnings, lim.warnings)
 	return p
 }
