@@ -114,12 +114,19 @@ func TestWhatCannotBeTold(t *testing.T) {
 }
 
 func TestMessagesMatchEnumerationOnATree(t *testing.T) {
+	// With 50 repeats, the product of an execution's messages passes 10¹⁰⁰.
+	for _, repeats := range []float64{1, 50} {
+		compareWithEnumeration(t, repeats)
+	}
+}
+
+func compareWithEnumeration(t *testing.T, repeats float64) {
 	const n = 5
 	m := model{wrong: 0.1, caught: 0.8, leak: 0.05}
 	groups := []*group{
-		{members: []int{0, 1, 2}, held: 1, violated: 2},
+		{members: []int{0, 1, 2}, held: 1, violated: 2 * repeats},
 		{members: []int{2, 3}, held: 2},
-		{members: []int{1, 4}, violated: 1},
+		{members: []int{1, 4}, violated: repeats},
 		{members: []int{4}, held: 1},
 	}
 	var wrong, right [n]float64
@@ -140,12 +147,12 @@ func TestMessagesMatchEnumerationOnATree(t *testing.T) {
 			right[e] += p * float64(1-set>>e&1)
 		}
 	}
-	evidence, messages := make([]float64, n), [][]float64{{0, 0, 0}, {0, 0}, {0, 0}, {0}}
+	b := newBeliefs(groups, n)
 	for range 100 {
-		m.sweep(groups, messages, evidence)
+		b.sweep(m)
 	}
 	for e := range n {
-		if got, want := evidence[e]+logit(m.wrong), math.Log(wrong[e]/right[e]); !(math.Abs(got-want) < 1e-9) {
+		if got, want := b.evidence[e].log()+logit(m.wrong), math.Log(wrong[e]/right[e]); !(math.Abs(got-want) < 1e-9) {
 			t.Errorf("execution %d: log odds %v, want %v", e, got, want)
 		}
 	}

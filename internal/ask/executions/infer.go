@@ -1,6 +1,9 @@
 package executions
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // model says how cases come to be violated. Each execution is wrong with the
 // chance wrong. A case that holds a wrong one is violated with the chance
@@ -18,87 +21,168 @@ type model struct{ wrong, caught, leak float64 }
 func infer(groups []*group, executions int) []float64 {
 	const mostSweeps, settled = 300, 1e-8
 	m := model{wrong: 1 / float64(executions+2), caught: 0.9, leak: 0.01}
-	evidence := make([]float64, executions)
-	messages := make([][]float64, len(groups))
-	for i, g := range groups {
-		messages[i] = make([]float64, len(g.members))
-	}
+	b := newBeliefs(groups, executions)
 	for range mostSweeps {
 		var change float64
-		m, change = m.sweep(groups, messages, evidence)
+		m, change = b.sweep(m)
 		if change < settled {
 			break
 		}
 	}
-	for e := range evidence {
-		evidence[e] += logit(m.wrong)
+	logOdds := make([]float64, executions)
+	for e, evidence := range b.evidence {
+		logOdds[e] = logit(m.wrong) + evidence.log()
 	}
-	return evidence
+	return logOdds
 }
 
-// sweep renews all messages at once, so that like executions stay alike, and
-// their sums in evidence. It returns the refitted model and the largest change.
-func (m model) sweep(groups []*group, messages [][]float64, evidence []float64) (next model, change float64) {
-	// Each message moves half way to its new value, which keeps cycles from oscillating.
-	const damping = 0.5
+// surest bounds ln(L₀/L₁), so that messages can be odds and need no logarithm: the product
+// of two still fits a float64. It takes some seventy equal verdicts on one group to reach it.
+const surest = 300
+
+// beliefs holds the messages, as odds. Its slices are flat, since a sweep over a large log
+// waits mostly for memory.
+type beliefs struct {
+	// outcomes holds the groups' distinct verdicts, and groups their place there and their size.
+	outcomes []outcome
+	groups   []shape
+	// members and messages hold an entry for each member of each group in turn.
+	members  []int32
+	messages []float64
+	// evidence holds the product of each execution's messages, and odds that as one number.
+	evidence []product
+	odds     []float64
+}
+
+type outcome struct{ held, violated float64 }
+
+type shape struct{ outcome, size int32 }
+
+func newBeliefs(groups []*group, executions int) *beliefs {
+	b := &beliefs{evidence: make([]product, executions), odds: slices.Repeat([]float64{1}, executions)}
+	places := map[outcome]int32{}
+	for _, g := range groups {
+		o := outcome{g.held, g.violated}
+		if _, known := places[o]; !known {
+			places[o] = int32(len(b.outcomes))
+			b.outcomes = append(b.outcomes, o)
+		}
+		b.groups = append(b.groups, shape{places[o], int32(len(g.members))})
+		for _, e := range g.members {
+			b.members = append(b.members, int32(e))
+			b.messages = append(b.messages, 1)
+		}
+	}
+	return b
+}
+
+// A chance is kept with its complement, so that neither is lost to rounding near 0.
+type chance struct{ yes, no float64 }
+
+// and is the chance of two independent events.
+func (c chance) and(d chance) chance { return chance{c.yes * d.yes, c.no + c.yes*d.no} }
+
+// sweep renews all messages at once, so that like executions stay alike. It returns the
+// refitted model and the largest relative change.
+func (b *beliefs) sweep(m model) (next model, change float64) {
 	// The first counts are a weak prior: wrong executions are mostly caught, and
 	// right ones seldom violate.
 	caught := fraction{4, 5}
 	leak := fraction{0.1, 10}
-	prior := logit(m.wrong)
-	var right []float64
-	for i, g := range groups {
-		// These are logarithms: of L₀/L₁, and of the chance that members are right.
-		ratio := g.violated*math.Log(m.leak/m.caught) + g.held*math.Log((1-m.leak)/(1-m.caught))
-		allRight := 0.0
+	prior := m.wrong / (1 - m.wrong)
+	ratios := make([]float64, len(b.outcomes)) // L₀/L₁
+	for i, o := range b.outcomes {
+		logRatio := o.violated*math.Log(m.leak/m.caught) + o.held*math.Log((1-m.leak)/(1-m.caught))
+		ratios[i] = math.Exp(min(max(logRatio, -surest), surest))
+	}
+
+	// right holds the chance that each member is right, and before that all earlier ones are.
+	var right, before []chance
+	first := int32(0)
+	for _, g := range b.groups {
+		members := b.members[first:][:g.size]
+		messages := b.messages[first:][:g.size]
+		first += g.size
+		ratio := ratios[g.outcome]
+
 		right = right[:0]
-		for j, e := range g.members {
+		before = before[:0]
+		all := chance{1, 0}
+		for j, e := range members {
 			// The belief in a member, without what this group told it.
-			right = append(right, -logSum(0, prior+evidence[e]-messages[i][j]))
-			allRight += right[j]
+			wrong := prior * b.odds[e]
+			scale := 1 / (messages[j] + wrong)
+			right = append(right, chance{messages[j] * scale, wrong * scale})
+			before = append(before, all)
+			all = all.and(right[j])
 		}
-		for j := range g.members {
-			q := min(0, allRight-right[j])
-			step := damping * (-logSum(q+ratio, logComplement(q)) - messages[i][j])
-			messages[i][j] += step
-			change = max(change, math.Abs(step))
+		after := chance{1, 0}
+		for j := len(members) - 1; j >= 0; j-- {
+			q := before[j].and(after)
+			after = after.and(right[j])
+			// A message moves to the geometric mean of its old and new values, which keeps
+			// cycles from oscillating.
+			step := 1 / math.Sqrt(messages[j]*(q.yes*ratio+q.no))
+			messages[j] *= step
+			change = max(change, math.Abs(step-1))
 		}
+
 		// The E step: the chance that the group holds a wrong execution, given its verdicts.
-		holdsWrong := logistic(logComplement(allRight) - allRight - ratio)
-		caught.add(holdsWrong, g)
-		leak.add(1-holdsWrong, g)
+		holdsWrong := all.no / (all.yes*ratio + all.no)
+		caught.add(holdsWrong, b.outcomes[g.outcome])
+		leak.add(1-holdsWrong, b.outcomes[g.outcome])
 	}
-	clear(evidence)
-	for i, g := range groups {
-		for j, e := range g.members {
-			evidence[e] += messages[i][j]
-		}
-	}
+	b.multiply()
+
 	// A weak prior again: few executions are wrong.
 	wrong := fraction{0.5, 10}
-	for _, sum := range evidence {
-		wrong.part += logistic(prior + sum)
+	for _, odds := range b.odds {
+		wrong.part += prior * odds / (1 + prior*odds)
 		wrong.whole++
 	}
 	// A wrong execution must make a violation likelier, or the labels could swap.
 	return model{wrong.value(), caught.value(), min(leak.value(), caught.value()/2)}, change
 }
 
+// multiply renews each execution's evidence.
+func (b *beliefs) multiply() {
+	for e := range b.evidence {
+		b.evidence[e] = product{rest: 1}
+	}
+	for i, e := range b.members {
+		b.evidence[e].times(b.messages[i])
+	}
+	for e, evidence := range b.evidence {
+		b.odds[e] = evidence.rest
+		if evidence.logged != 0 {
+			// Beyond this, a belief less one message still outweighs any group's verdicts.
+			const limit = 2*surest + 50
+			b.odds[e] = math.Exp(min(max(evidence.log(), -limit), limit))
+		}
+	}
+}
+
+// product is rest · e^logged, which may be beyond the range of a float64.
+type product struct{ rest, logged float64 }
+
+func (p *product) times(x float64) {
+	p.rest *= x
+	if p.rest > 1e100 || p.rest < 1e-100 {
+		*p = product{1, p.log()}
+	}
+}
+
+func (p product) log() float64 { return p.logged + math.Log(p.rest) }
+
 // fraction is a rate that is estimated from weighted counts.
 type fraction struct{ part, whole float64 }
 
-func (f *fraction) add(weight float64, g *group) {
-	f.part += weight * g.violated
-	f.whole += weight * (g.violated + g.held)
+func (f *fraction) add(weight float64, o outcome) {
+	f.part += weight * o.violated
+	f.whole += weight * (o.violated + o.held)
 }
 
 func (f fraction) value() float64 { return f.part / f.whole }
 
 func logit(p float64) float64    { return math.Log(p / (1 - p)) }
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
-
-// logSum is ln(eᵃ + eᵇ), where at most one of them is −∞.
-func logSum(a, b float64) float64 { return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b))) }
-
-// logComplement is ln(1 − eˣ) for x ≤ 0.
-func logComplement(x float64) float64 { return math.Log(-math.Expm1(x)) }

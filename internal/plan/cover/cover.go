@@ -34,7 +34,7 @@ func Build(space Space, strength, size int, rng *rand.Rand) (*Design, error) {
 		return nil, err
 	}
 	// The more tuples a candidate costs, the fewer are tried.
-	b := &builder{solver: newSolver(space, rng), tuples: t, candidates: max(1, min(30, 500_000/len(t.rows)))}
+	b := &builder{solver: newSolver(space, rng), draft: draft{tuples: t}, candidates: max(1, min(30, 500_000/len(t.rows)))}
 	anyRow := b.complete(nil)
 	if anyRow == nil {
 		return nil, errors.New("no case was found that meets the constraints; loosen them")
@@ -59,7 +59,7 @@ func Build(space Space, strength, size int, rng *rand.Rand) (*Design, error) {
 
 type builder struct {
 	*solver
-	*tuples
+	draft
 	candidates int
 }
 
@@ -75,15 +75,16 @@ func (b *builder) addRow(picks []plan.Pick, witness []int) {
 		if row == nil {
 			break
 		}
+		b.load(row)
 		for improved := true; improved; {
 			improved = false
 			for _, v := range b.rng.Perm(len(row)) {
-				if !slices.Contains(picks, plan.Pick{Variable: v, State: row[v]}) && b.improve(row, v) {
+				if !slices.Contains(picks, plan.Pick{Variable: v, State: row[v]}) && b.improve(v) {
 					improved = true
 				}
 			}
 		}
-		if worth := b.worthOf(row); worth > most {
+		if worth := b.total(); worth > most {
 			best, most = row, worth
 		}
 	}
@@ -91,20 +92,25 @@ func (b *builder) addRow(picks []plan.Pick, witness []int) {
 	b.known = append(b.known, best)
 }
 
-// improve gives v its best allowed state, and reports whether that is a new one.
-func (b *builder) improve(row []int, v int) bool {
-	old := row[v]
+// improve gives v its best allowed state in the draft, and reports whether that is a new one.
+func (b *builder) improve(v int) bool {
+	old := b.row[v]
 	best := old
-	most := b.worthAt(row, v)
+	most := int64(0)
 	for state := range b.Sizes[v] {
-		row[v] = state
-		if state != old {
-			if worth := b.worthAt(row, v); worth > most && b.allowedAfter(row, v) {
-				best, most = state, worth
-			}
+		if state == old {
+			continue
 		}
+		gain := b.gain(v, state)
+		b.row[v] = state
+		if gain > most && b.allowedAfter(b.row, v) {
+			best, most = state, gain
+		}
+		b.row[v] = old
 	}
-	row[v] = best
+	if best != old {
+		b.set(v, best)
+	}
 	return best != old
 }
 
@@ -112,13 +118,13 @@ func (b *builder) improve(row []int, v int) bool {
 func (b *builder) balance() {
 	for range 4 {
 		for _, row := range b.known {
+			b.load(row)
 			for v := range row {
-				b.shift(row, v, -1)
-				uncovered := func(g int32) bool { return b.rows[b.in(&b.groups[g], row)] == 0 }
-				if !slices.ContainsFunc(b.of[v], uncovered) {
-					b.improve(row, v)
+				if !b.needs(v) {
+					b.shift(v, -1)
+					b.improve(v)
+					b.shift(v, +1)
 				}
-				b.shift(row, v, +1)
 			}
 		}
 	}

@@ -106,7 +106,7 @@ func (d *Design) countPaths(opts Options) error {
 		return errors.New("an edge enters every node; say where paths start with --entry")
 	case exits == nil:
 		return errors.New("an edge leaves every node; say where paths end with --exit")
-	case opts.MaxLength == 0 && g.loops():
+	case opts.MaxLength == 0 && slices.Contains(g.longestWalks(), endless):
 		return errors.New("the graph has a loop, so its paths have no end; bound their edges with --max-length")
 	case opts.MaxLength == 0:
 		opts.MaxLength = len(g.Nodes)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/base/dot"
@@ -135,22 +136,28 @@ func (g *Graph) leaving() [][]int {
 	return out
 }
 
-// loops reports whether the graph has a cycle, by Kahn's algorithm.
-func (g *Graph) loops() bool {
-	waiting := make([]int, len(g.Nodes))
+// endless is the length of the longest walk from a node that leads to a loop.
+const endless = math.MaxInt
+
+// longestWalks returns the most edges that a walk from each node can have.
+func (g *Graph) longestWalks() []int {
+	const unvisited = -1
+	longest := slices.Repeat([]int{unvisited}, len(g.Nodes))
 	out := g.leaving()
-	for _, e := range g.Edges {
-		waiting[e.To]++
-	}
-	free, _ := g.ends(nil, func(e Edge) int { return e.To })
-	for i := 0; i < len(free); i++ {
-		for _, e := range out[free[i]] {
-			to := g.Edges[e].To
-			waiting[to]--
-			if waiting[to] == 0 {
-				free = append(free, to)
+	var visit func(v int) int
+	visit = func(v int) int {
+		if longest[v] == unvisited {
+			longest[v] = endless // what a walk that returns to v will find
+			most := 0
+			for _, e := range out[v] {
+				most = max(most, min(visit(g.Edges[e].To), endless-1)+1)
 			}
+			longest[v] = most
 		}
+		return longest[v]
 	}
-	return len(free) < len(g.Nodes)
+	for v := range g.Nodes {
+		visit(v)
+	}
+	return longest
 }

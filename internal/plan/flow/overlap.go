@@ -68,11 +68,11 @@ func (t *trellis) overlaps(elements []element) ([][]float64, error) {
 	for i, e := range elements {
 		c.condition(e)
 		matrix[i] = make([]float64, len(elements))
-		byNode, byEdge := c.visits()
+		visits := c.visits()
 		for j, other := range elements {
 			switch {
 			case !other.repeats:
-				matrix[i][j] = min(1, byNode[other.node]+byEdge[other.edge])
+				matrix[i][j] = min(1, visits.to(other))
 			case direct(i, j):
 				matrix[i][j] = min(1, c.reaches(other))
 			}
@@ -199,17 +199,20 @@ func (c *chain) reaches(e element) (chance float64) {
 	return chance
 }
 
-// visits returns the expected number of visits to each node and edge.
-func (c *chain) visits() (byNode, byEdge map[int32]float64) {
+// visits holds the expected number of visits to each node and edge, by its number less neither.
+type visits struct{ byNode, byEdge []float64 }
+
+func (v visits) to(e element) float64 { return v.byNode[e.node-neither] + v.byEdge[e.edge-neither] }
+
+func (c *chain) visits() visits {
 	c.reaches(anyPath) // no arc absorbs, so mass is the chance of each vertex
-	byNode = map[int32]float64{}
-	byEdge = map[int32]float64{}
+	v := visits{make([]float64, c.nodes-neither), make([]float64, c.edges-neither)}
 	for i, a := range c.arcs {
 		from := c.mass[a.from]
 		p := c.chances[i]
 		flow := from.seeking*(p.seeking+p.meeting) + from.met*p.met
-		byNode[a.node] += flow
-		byEdge[a.edge] += flow
+		v.byNode[a.node-neither] += flow
+		v.byEdge[a.edge-neither] += flow
 	}
-	return byNode, byEdge
+	return v
 }

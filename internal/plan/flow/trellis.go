@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/big"
@@ -20,8 +21,8 @@ const (
 var errTooLarge = errors.New("the paths are too long to count; lower --max-length, or forbid fewer routes with gaps")
 
 // trellis is the graph unrolled in time, so that it has no loop: a vertex is a
-// node, the number of edges that led there, and the automaton's state. The walks
-// from vertex 0 to a final vertex are exactly the allowed paths.
+// node, the automaton's state, and the number of edges that may still follow. The
+// walks from vertex 0 to a final vertex are exactly the allowed paths.
 type trellis struct {
 	// arcs is sorted by from, and every arc leads to a later vertex. Those that
 	// leave v are arcs[first[v]:first[v+1]].
@@ -31,42 +32,59 @@ type trellis struct {
 	// onward counts the walks from each vertex to a final one, and before those
 	// from vertex 0 to it.
 	onward, before []big.Int
+	// nodes and edges count those of the graph.
+	nodes, edges int
 }
 
 // An arc enters a node by an edge, which is -1 at the entry.
 type arc struct{ from, to, node, edge int32 }
 
-// unroll builds the trellis, in time linear in its size.
+// unroll builds the trellis. A vertex is allowed no more edges than its longest walk has,
+// so where the bound cannot bind, as in a graph with no loop, a node is not repeated.
 func unroll(g *Graph, routes *automaton, entries, exits []int, maxLength int) (*trellis, error) {
-	type place struct{ node, state, length int }
-	t := &trellis{final: []bool{false}}
+	type place struct{ node, state, allowed int }
+	t := &trellis{nodes: len(g.Nodes), edges: len(g.Edges)}
 	out := g.leaving()
 	distance := distancesTo(g, exits)
-	places := []place{{length: -1}}
+	longest := g.longestWalks()
+	places := []place{{}}
 	ids := map[place]int32{}
-	enter := func(from, node, edge int) {
-		p := place{node, routes.next(places[from].state, node), places[from].length + 1}
-		if p.state == forbidden || distance[node] > maxLength-p.length {
+	enter := func(from, node, edge, allowed int) {
+		p := place{node, routes.next(places[from].state, node), min(allowed, longest[node])}
+		if p.state == forbidden || distance[node] > allowed {
 			return
 		}
 		if ids[p] == 0 { // no arc enters vertex 0, so the place is new
 			ids[p] = int32(len(places))
 			places = append(places, p)
-			t.final = append(t.final, distance[node] == 0)
 		}
 		t.arcs = append(t.arcs, arc{int32(from), ids[p], int32(node), int32(edge)})
 	}
 	for _, node := range entries {
-		enter(0, node, -1)
+		enter(0, node, -1, min(maxLength, endless-1))
 	}
 	for v := 1; v < len(places); v++ {
 		for _, e := range out[places[v].node] {
-			enter(v, g.Edges[e].To, e)
+			enter(v, g.Edges[e].To, e, places[v].allowed-1)
 		}
 		if len(t.arcs) > maxArcs || len(routes.states) > maxArcs/20 {
 			return nil, errTooLarge
 		}
 	}
+
+	// Every arc lowers the edges allowed, so those put the vertices in order.
+	slices.SortStableFunc(places[1:], func(a, b place) int { return cmp.Compare(b.allowed, a.allowed) })
+	number := make([]int32, len(places))
+	t.final = make([]bool, len(places))
+	for v := 1; v < len(places); v++ {
+		number[ids[places[v]]] = int32(v)
+		t.final[v] = distance[places[v].node] == 0
+	}
+	for i, a := range t.arcs {
+		t.arcs[i].from = number[a.from]
+		t.arcs[i].to = number[a.to]
+	}
+	slices.SortStableFunc(t.arcs, func(a, b arc) int { return cmp.Compare(a.from, b.from) })
 	return t, t.count()
 }
 
