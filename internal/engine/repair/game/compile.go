@@ -2,6 +2,7 @@ package game
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/engine/cases/coded"
@@ -23,14 +24,17 @@ func intersect(s, with []byte) {
 // A compiler builds a diagram. A vertex stands for all that matters of a partly
 // decided case: the conditions that can still be met, and what its context says
 // about the nodes to come. Cases that agree on both share the vertex.
+//
+// As in a zero-suppressed decision diagram (Minato 1993), a case passes over the layers in
+// which nothing can happen to it, so it costs what ran and not what might have.
 type compiler struct {
 	*Network
 	plan   Plan
 	layers []int // the nodes that are not fixed
 
 	all        []coded.Condition // the verdict's first
-	first      []int             // of each node's in all: Needs, Rules, Causes
-	completes  [][]int           // the verdict's that each layer completes; the last entry is for none
+	first      []int             // of each layer's in all: Needs, Rules, Causes
+	undecided  [][]byte          // by depth, the conditions that the earlier layers leave undecided
 	compatible map[int][][]byte  // by variable and state, the conditions that it leaves possible
 
 	out     *diagram
@@ -38,10 +42,13 @@ type compiler struct {
 	key     []byte
 }
 
-// A suffix is a context's entry for one layer, and its suffix in the next.
+// A place is an item of a layer, by its number there. The layer after the last holds the ends.
+type place struct{ depth, number int32 }
+
+// A suffix is a context's entry for one layer, and its next suffix.
 type suffix struct {
 	entry
-	next int32
+	next place
 }
 
 type vertex struct {
@@ -54,6 +61,7 @@ type vertex struct {
 type situation struct {
 	possible set
 	entry    entry
+	until    int32 // the depth of the next layer
 }
 
 // A branch is one outcome of a node.
@@ -70,31 +78,42 @@ func (n *Network) diagram(plan Plan, limit int) *diagram {
 		return nil
 	}
 	suffixes, heads := c.suffixes()
-	layer := c.begin(heads)
+	layers := make([]layerBuilder, len(c.layers)+1)
+	starts := c.begin(heads, layers)
+
+	// bases holds the number of each layer's first vertex, and targets where each edge leads.
+	bases := make([]int32, len(layers))
+	var targets []place
 	for depth := range c.layers {
-		var next layerBuilder
-		base := int32(c.out.vertices)
 		memo := map[situation][]branch{}
-		for i, v := range layer {
+		for i, v := range layers[depth].vertices {
 			s := suffixes[depth][v.suffix]
-			key := situation{v.possible, s.entry}
+			key := situation{v.possible, s.entry, s.next.depth}
 			branches, ok := memo[key]
 			if !ok {
-				branches = c.branches(depth, []byte(v.possible), s.entry)
+				branches = c.branches(depth, key)
 				memo[key] = branches
 			}
+			next := &layers[s.next.depth]
 			for _, b := range branches {
-				to := base + int32(len(layer)) + next.add(vertex{b.possible, s.next, v.class})
-				c.out.edges = append(c.out.edges, edge{base + int32(i), to, b.factor, b.side})
+				targets = append(targets, place{s.next.depth, next.add(vertex{b.possible, s.next.number, v.class})})
+				c.out.edges = append(c.out.edges, edge{from: bases[depth] + int32(i), factor: b.factor, side: b.side})
 			}
 			if len(c.out.edges) > limit || len(next.vertices) > limit/16 {
 				return nil
 			}
 		}
-		c.out.vertices += len(layer)
-		layer = next.vertices
+		bases[depth+1] = bases[depth] + int32(len(layers[depth].vertices))
+		layers[depth] = layerBuilder{}
 	}
-	for _, v := range layer {
+	for i, to := range targets {
+		c.out.edges[i].to = bases[to.depth] + to.number
+	}
+	for context, at := range starts {
+		c.out.starts[context].vertex = bases[at.depth] + at.number
+	}
+
+	for _, v := range layers[len(c.layers)].vertices {
 		// The conditions of the leak that are still possible are those that are met.
 		e := end{class: v.class}
 		for k := 1; c.Leak.Holds(k); k++ {
@@ -104,7 +123,7 @@ func (n *Network) diagram(plan Plan, limit int) *diagram {
 		}
 		c.out.ends = append(c.out.ends, e)
 	}
-	c.out.vertices += len(layer)
+	c.out.vertices = int(bases[len(c.layers)]) + len(c.out.ends)
 	return c.out
 }
 
@@ -134,33 +153,37 @@ func intern[T comparable](number map[T]int32, list *[]T, item T) int32 {
 // conditions it leaves possible.
 func (c *compiler) index() {
 	c.all = slices.Clone(c.Conditions)
-	c.first = make([]int, len(c.Nodes)+1)
+	c.first = []int{len(c.all)}
 	depthOf := map[int]int{}
 	for node, d := range c.Nodes {
 		if !c.fixed(c.plan, node) {
 			depthOf[d.Var] = len(c.layers)
 			c.layers = append(c.layers, node)
 			c.all = append(c.all, d.Conditions()...)
+			c.first = append(c.first, len(c.all))
 		}
-		c.first[node+1] = len(c.all)
 	}
-	c.first[0] = len(c.Conditions)
 
-	c.completes = make([][]int, len(c.layers)+1)
+	for _, first := range c.first {
+		open := c.everything()
+		for k := len(c.Conditions); k < first; k++ {
+			drop(open, k)
+		}
+		c.undecided = append(c.undecided, open)
+	}
 	for k, condition := range c.Conditions {
 		if c.Leak.Holds(k) {
 			continue // its effect depends on the others', so it waits for the last layer
 		}
-		last := -1
+		layers := 0
 		for _, l := range condition {
 			if depth, ok := depthOf[l.Var]; ok {
-				last = max(last, depth)
+				layers = max(layers, depth+1)
 			}
 		}
-		if last < 0 {
-			last = len(c.layers)
+		for _, open := range c.undecided[layers:] {
+			drop(open, k)
 		}
-		c.completes[last] = append(c.completes[last], k)
 	}
 
 	c.compatible = map[int][][]byte{}
@@ -186,75 +209,83 @@ func (c *compiler) index() {
 
 func (c *compiler) everything() []byte { return slices.Repeat([]byte{0xff}, (len(c.all)+7)/8) }
 
-// suffixes builds the trie of the contexts' entries from the last layer back,
-// and returns it with each context's suffix in the first layer.
-func (c *compiler) suffixes() (layers [][]suffix, heads []int32) {
+// suffixes builds the trie of the contexts' entries from the last layer back, and returns
+// it with each context's first suffix. It leaves out a root whose repair changes nothing.
+func (c *compiler) suffixes() (layers [][]suffix, heads []place) {
 	layers = make([][]suffix, len(c.layers))
-	heads = make([]int32, len(c.plan.Rows))
+	heads = slices.Repeat([]place{{depth: int32(len(c.layers))}}, len(c.plan.Rows))
 	for depth, node := range slices.Backward(c.layers) {
 		number := map[suffix]int32{}
 		d := &c.Nodes[node]
 		for context := range heads {
 			e := c.entry(c.plan, node, context)
-			if d.Rules != nil {
+			switch {
+			case d.Root() && choose(d, e, -1, true) == int(e.state):
+				continue
+			case d.Rules != nil:
 				e.state = 0 // rules are exhaustive, so the context's state is unused
-			} else if d.Causes != nil {
+			case d.Causes != nil:
 				e.state = int16(d.Mended[e.state])
 			}
-			heads[context] = intern(number, &layers[depth], suffix{e, heads[context]})
+			heads[context] = place{int32(depth), intern(number, &layers[depth], suffix{e, heads[context]})}
 		}
 	}
 	return layers, heads
 }
 
-// begin makes the first layer. It rules out, for each context, the conditions
-// that no repair could bring it to meet.
-func (c *compiler) begin(heads []int32) []vertex {
-	type fixedVar struct {
-		codes      []uint8
-		compatible [][]byte
+// begin gives each context its first vertex, and returns where those are.
+func (c *compiler) begin(heads []place, layers []layerBuilder) (starts []place) {
+	for context, possible := range c.possible() {
+		head := heads[context]
+		c.out.starts = append(c.out.starts, start{factor: c.factor(factor{rule: -1}, head.depth, possible)})
+		first := vertex{set(possible), head.number, c.Leak.Class(c.plan.Rows[context])}
+		starts = append(starts, place{head.depth, layers[head.depth].add(first)})
 	}
-	var fixed []fixedVar
-	for _, v := range coded.Variables(c.all) {
-		if !slices.ContainsFunc(c.layers, func(node int) bool { return c.Nodes[node].Var == v }) {
-			fixed = append(fixed, fixedVar{c.Data.Vars[v].Codes, c.compatible[v]})
-		}
-	}
-	var layer layerBuilder
-	everything := c.everything()
-	possible := c.everything()
-	reachable := c.everything()
-	for context, row := range c.plan.Rows {
-		copy(possible, everything)
-		for _, v := range fixed {
-			intersect(possible, v.compatible[v.codes[row]])
-		}
-		for _, node := range c.layers {
-			if d := &c.Nodes[node]; d.Root() {
-				e := c.entry(c.plan, node, context)
-				compatible := c.compatible[d.Var]
-				repaired := compatible[choose(d, e, -1, true)]
-				for i := range reachable {
-					reachable[i] = compatible[e.state][i] | repaired[i]
-				}
-				intersect(possible, reachable)
-			}
-		}
-		f := c.factor(factor{rule: -1}, len(c.layers), possible)
-		at := layer.add(vertex{set(possible), heads[context], c.Leak.Class(row)})
-		c.out.starts = append(c.out.starts, start{at, f})
-	}
-	return layer.vertices
+	return starts
 }
 
-// factor completes f with the verdict's conditions that end at a layer, takes
-// those out of possible, and returns f's number.
-func (c *compiler) factor(f factor, depth int, possible []byte) int32 {
-	for _, k := range c.completes[depth] {
-		if has(possible, k) {
-			f.completed = append(f.completed, k)
-			drop(possible, k)
+// possible rules out, for each context, the conditions that no repair could bring it to meet.
+func (c *compiler) possible() [][]byte {
+	everything := c.everything()
+	sets := slices.Collect(slices.Chunk(slices.Repeat(everything, len(c.plan.Rows)), len(everything)))
+	for _, v := range coded.Variables(c.all) {
+		depth := slices.IndexFunc(c.layers, func(node int) bool { return c.Nodes[node].Var == v })
+		if depth >= 0 && !c.Nodes[c.layers[depth]].Root() {
+			continue
 		}
+		compatible := c.compatible[v]
+		// Only a few bytes of a set hold conditions that name v.
+		var naming []int
+		for i := range everything {
+			if slices.ContainsFunc(compatible, func(left []byte) bool { return left[i] != everything[i] }) {
+				naming = append(naming, i)
+			}
+		}
+		for context, row := range c.plan.Rows {
+			logged := int(c.Data.Vars[v].Codes[row])
+			repaired := logged
+			if depth >= 0 {
+				node := c.layers[depth]
+				repaired = choose(&c.Nodes[node], c.entry(c.plan, node, context), -1, true)
+			}
+			for _, i := range naming {
+				sets[context][i] &= compatible[logged][i] | compatible[repaired][i]
+			}
+		}
+	}
+	return sets
+}
+
+// factor completes f with the verdict's conditions that the layers before until decide.
+// It takes those and the layers' own out of possible, and returns f's number.
+func (c *compiler) factor(f factor, until int32, possible []byte) int32 {
+	for i, open := range c.undecided[until] {
+		for decided := possible[i] &^ open; decided != 0; decided &= decided - 1 {
+			if k := 8*i + bits.TrailingZeros8(decided); k < len(c.Conditions) {
+				f.completed = append(f.completed, k)
+			}
+		}
+		possible[i] &= open
 	}
 	if f.rule < 0 {
 		f.state = 0
@@ -281,12 +312,13 @@ func (c *compiler) factor(f factor, depth int, possible []byte) int32 {
 }
 
 // branches lists a node's outcomes, with and without its repair.
-func (c *compiler) branches(depth int, possible []byte, e entry) []branch {
-	logged := c.outcomes(depth, possible, e, false)
+func (c *compiler) branches(depth int, s situation) []branch {
+	e := s.entry
+	logged := c.outcomes(depth, s, false)
 	if e.player < 0 {
 		return logged
 	}
-	repaired := c.outcomes(depth, possible, e, true)
+	repaired := c.outcomes(depth, s, true)
 	if slices.Equal(logged, repaired) {
 		return logged
 	}
@@ -301,19 +333,18 @@ func (c *compiler) branches(depth int, possible []byte, e entry) []branch {
 
 // outcomes lists the states that a node can end in, given the conditions that are still
 // possible. As its parents are decided, those of its own conditions are the ones met.
-func (c *compiler) outcomes(depth int, possible []byte, e entry, repaired bool) []branch {
+func (c *compiler) outcomes(depth int, s situation, repaired bool) []branch {
+	possible := []byte(s.possible)
+	e := s.entry
 	node := c.layers[depth]
 	d := &c.Nodes[node]
-	needs := c.first[node]
+	needs := c.first[depth]
 	var out []branch
 	// end adds the outcome of ending in a state, and run those of trying to run in it.
 	end := func(f factor, state int) {
 		next := slices.Clone(possible)
 		intersect(next, c.compatible[d.Var][state])
-		for k := needs; k < c.first[node+1]; k++ {
-			drop(next, k)
-		}
-		number := c.factor(f, depth, next)
+		number := c.factor(f, s.until, next)
 		out = append(out, branch{possible: set(next), factor: number})
 	}
 	run := func(f factor, state int) {
