@@ -152,7 +152,7 @@ func compareWithEnumeration(t *testing.T, repeats float64) {
 		b.sweep(m)
 	}
 	for e := range n {
-		if got, want := b.evidence[e].log()+logit(m.wrong), math.Log(wrong[e]/right[e]); !(math.Abs(got-want) < 1e-9) {
+		if got, want := b.evidence[e].Log()+logit(m.wrong), math.Log(wrong[e]/right[e]); !(math.Abs(got-want) < 1e-9) {
 			t.Errorf("execution %d: log odds %v, want %v", e, got, want)
 		}
 	}

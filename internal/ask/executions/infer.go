@@ -3,6 +3,8 @@ package executions
 import (
 	"math"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/stats"
 )
 
 // model says how cases come to be violated. Each execution is wrong with the
@@ -31,7 +33,7 @@ func infer(groups []*group, executions int) []float64 {
 	}
 	logOdds := make([]float64, executions)
 	for e, evidence := range b.evidence {
-		logOdds[e] = logit(m.wrong) + evidence.log()
+		logOdds[e] = logit(m.wrong) + evidence.Log()
 	}
 	return logOdds
 }
@@ -50,7 +52,7 @@ type beliefs struct {
 	members  []int32
 	messages []float64
 	// evidence holds the product of each execution's messages, and odds that as one number.
-	evidence []product
+	evidence []stats.Product
 	odds     []float64
 }
 
@@ -59,7 +61,7 @@ type outcome struct{ held, violated float64 }
 type shape struct{ outcome, size int32 }
 
 func newBeliefs(groups []*group, executions int) *beliefs {
-	b := &beliefs{evidence: make([]product, executions), odds: slices.Repeat([]float64{1}, executions)}
+	b := &beliefs{evidence: make([]stats.Product, executions), odds: slices.Repeat([]float64{1}, executions)}
 	places := map[outcome]int32{}
 	for _, g := range groups {
 		o := outcome{g.held, g.violated}
@@ -147,32 +149,16 @@ func (b *beliefs) sweep(m model) (next model, change float64) {
 // multiply renews each execution's evidence.
 func (b *beliefs) multiply() {
 	for e := range b.evidence {
-		b.evidence[e] = product{rest: 1}
+		b.evidence[e] = stats.One
 	}
 	for i, e := range b.members {
-		b.evidence[e].times(b.messages[i])
+		b.evidence[e].Times(b.messages[i])
 	}
 	for e, evidence := range b.evidence {
-		b.odds[e] = evidence.rest
-		if evidence.logged != 0 {
-			// Beyond this, a belief less one message still outweighs any group's verdicts.
-			const limit = 2*surest + 50
-			b.odds[e] = math.Exp(min(max(evidence.log(), -limit), limit))
-		}
+		// Beyond this, a belief less one message still outweighs any group's verdicts.
+		b.odds[e] = evidence.Within(2*surest + 50)
 	}
 }
-
-// product is rest · e^logged, which may be beyond the range of a float64.
-type product struct{ rest, logged float64 }
-
-func (p *product) times(x float64) {
-	p.rest *= x
-	if p.rest > 1e100 || p.rest < 1e-100 {
-		*p = product{1, p.log()}
-	}
-}
-
-func (p product) log() float64 { return p.logged + math.Log(p.rest) }
 
 // fraction is a rate that is estimated from weighted counts.
 type fraction struct{ part, whole float64 }

@@ -65,8 +65,7 @@ func (m *Verdict) Like(ctx context.Context, evidence *cases.Verdicts) *Verdict {
 
 func (m *Verdict) fit(ctx context.Context, evidence *cases.Verdicts) {
 	m.Evidence = evidence
-	m.sharp = noisyor.Search(ctx, m.problem(evidence))
-	m.Fit = m.smooth(m.sharp)
+	m.sharp, m.Fit = noisyor.SearchSmooth(ctx, m.problem(evidence), m.smooth)
 }
 
 func (m *Verdict) problem(evidence *cases.Verdicts) noisyor.Problem {

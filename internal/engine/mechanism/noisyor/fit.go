@@ -39,11 +39,15 @@ type Fit struct {
 	prior   *prior
 	met     [][]int32 // the rows that meet each condition
 	hazards []float64 // of each cell
-	logLik  float64
-	space   *likelihood
-	tally   *coded.Tally
+	// logLik is the sum of the cells' logLiks, and explained counts the events that meet each condition.
+	logLik             float64
+	logLiks, explained []float64
+	space              *likelihood
+	tally              *coded.Tally
 	// nearMisses holds conditions that the last rounds almost took.
 	nearMisses []proposal
+	// rough is set if the search ended after its first round.
+	rough bool
 }
 
 // Refit returns the fit of given conditions, the first of which is the leak. It
@@ -89,6 +93,14 @@ func (f *Fit) set(m Model, met [][]int32) {
 		return
 	}
 	f.hazards = f.Cells.Hazards(f.Hazards)
+	f.logLiks = make([]float64, len(f.hazards))
+	f.explained = make([]float64, len(m.Conditions))
+	for cell, hazard := range f.hazards {
+		f.logLiks[cell] = stats.XLogY(f.Events[cell], max(Chance(hazard), leastHazard)) - f.Quiet[cell]*hazard
+		for _, k := range f.Cells.Members[cell] {
+			f.explained[k] += f.Events[cell]
+		}
+	}
 	f.Score = f.logLik - f.prior.penalty(f.Conditions)
 }
 

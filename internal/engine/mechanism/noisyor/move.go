@@ -25,9 +25,13 @@ type outcome struct {
 	gain    float64   // of the score
 }
 
-// maxRefitted bounds the hazards that are refitted to judge a move. In a larger
-// model the others stay fixed, which can only understate the move's gain.
-const maxRefitted = 20
+// In a model of more than maxRefitted conditions, a move is judged by refitting at most so
+// many hazards: of those that share leastOverlap of its events, as a squared cosine. The
+// others stay fixed, which can only understate its gain, each by about its own overlap.
+const (
+	maxRefitted  = 20
+	leastOverlap = 0.05
+)
 
 // LeastEvents is the fewest events that make a condition. One or two fit too
 // many explanations for any to be singled out.
@@ -64,16 +68,24 @@ func (f *Fit) judge(m move, events, quiet []float64) outcome {
 	}
 	slot, theta := f.refitted(m, events, quiet)
 	added := int32(len(theta) - 1)
+	changed := f.changed(slot, events, quiet)
 
 	l := f.space
 	members := make([]int32, 0, len(theta))
+	before := 0.0
 	fixedLoss := 0.0
 	l.reset(len(theta))
 	for cell, all := range f.Cells.Members {
-		members = members[:0]
+		if !changed[cell] {
+			// A rise of the leak costs here what it does anywhere. What it gains is left out.
+			l.quiet[0] += f.Quiet[cell]
+			continue
+		}
+		before += f.logLiks[cell]
+		members = append(members[:0], 0)
 		fixed := 0.0
 		for _, k := range all {
-			if slot[k] >= 0 {
+			if slot[k] > 0 {
 				members = append(members, slot[k])
 			} else if slot[k] == kept {
 				fixed += f.Hazards[k]
@@ -83,7 +95,7 @@ func (f *Fit) judge(m move, events, quiet []float64) outcome {
 		l.add(members, fixed, f.Events[cell]-events[cell], f.Quiet[cell]-quiet[cell])
 		l.add(append(members, added), fixed, events[cell], quiet[cell])
 	}
-	out := outcome{logGain: l.maximise(theta, 1e-3) - fixedLoss - f.logLik}
+	out := outcome{logGain: l.maximise(theta, 1e-3) - fixedLoss - before}
 
 	include := func(c coded.Condition, hazard float64, met []int32) {
 		if hazard > 0 || len(out.met) == 0 {
@@ -98,6 +110,9 @@ func (f *Fit) judge(m move, events, quiet []float64) outcome {
 		} else if slot[k] == kept {
 			include(c, f.Hazards[k], f.met[k])
 		}
+	}
+	if slot[0] == kept {
+		out.model.Hazards[0] += theta[0]
 	}
 	if len(m.add) > 0 {
 		include(m.add, theta[added], nil)
@@ -114,16 +129,19 @@ const (
 
 // refitted gives each condition its slot among the refitted hazards, and
 // returns their first guesses. The added condition, whose counts by cell are
-// given, takes the last slot.
+// given, takes the last slot. The first is the leak's or, if that is kept, its rise.
 func (f *Fit) refitted(m move, events, quiet []float64) (slot []int32, theta []float64) {
 	slot = make([]int32, len(f.Conditions))
 	for _, k := range m.drop {
 		slot[k] = dropped
 	}
 	if len(slot) > maxRefitted {
-		for _, k := range f.byOverlap(m, events)[maxRefitted:] {
+		for _, k := range f.distant(m, events) {
 			slot[k] = min(slot[k], kept)
 		}
+	}
+	if slot[0] == kept {
+		theta = append(theta, 0)
 	}
 	for k := range slot {
 		if slot[k] == 0 {
@@ -146,6 +164,25 @@ func (f *Fit) refitted(m move, events, quiet []float64) (slot []int32, theta []f
 	return slot, append(theta, max(math.Log(expected/max(seen, 1e-3)), 0.1*some/(some+seen)))
 }
 
+// changed marks the cells that meet a condition that is added, dropped or refitted.
+func (f *Fit) changed(slot []int32, events, quiet []float64) []bool {
+	if slot[0] != kept {
+		return slices.Repeat([]bool{true}, len(events))
+	}
+	changed := make([]bool, len(events))
+	for cell := range changed {
+		changed[cell] = events[cell]+quiet[cell] > 0
+	}
+	for k, rows := range f.met {
+		if slot[k] != kept {
+			for _, row := range rows {
+				changed[f.Cells.Of[row]] = true
+			}
+		}
+	}
+	return changed
+}
+
 func (f *Fit) hazardWithout(members []int32, drop []int) float64 {
 	hazard := 0.0
 	for _, k := range members {
@@ -156,28 +193,32 @@ func (f *Fit) hazardWithout(members []int32, drop []int) float64 {
 	return hazard
 }
 
-// byOverlap orders the conditions by the events that they share with those
-// that a move touches, as a cosine. The leak comes first.
-func (f *Fit) byOverlap(m move, events []float64) []int {
-	shared := make([]float64, len(f.Conditions))
-	own := make([]float64, len(f.Conditions))
-	for cell, members := range f.Cells.Members {
-		touched := events[cell]
-		if slices.ContainsFunc(m.drop, func(k int) bool { return slices.Contains(members, int32(k)) }) {
-			touched = f.Events[cell]
-		}
-		for _, k := range members {
-			shared[k] += touched
-			own[k] += f.Events[cell]
+// distant returns the conditions that share too few events with a move to be refitted.
+func (f *Fit) distant(m move, events []float64) []int {
+	touched := slices.Clone(events)
+	for _, k := range m.drop {
+		for _, row := range f.met[k] {
+			touched[f.Cells.Of[row]] = f.Events[f.Cells.Of[row]]
 		}
 	}
-	order := make([]int, len(shared))
-	for k := range order {
+	overlap := make([]float64, len(f.Conditions))
+	for cell, n := range touched {
+		if n > 0 {
+			for _, k := range f.Cells.Members[cell] {
+				overlap[k] += n
+			}
+		}
+	}
+	all := overlap[0]
+	order := make([]int, len(overlap))
+	for k, shared := range overlap {
 		order[k] = k
-		shared[k] = shared[k] / math.Sqrt(own[k]+1)
+		overlap[k] = shared * shared / (all*f.explained[k] + 1)
 	}
-	slices.SortStableFunc(order[1:], func(a, b int) int { return cmp.Compare(shared[b], shared[a]) })
-	return order
+	// The leak comes first, since it alone can offset any move.
+	slices.SortStableFunc(order[1:], func(a, b int) int { return cmp.Compare(overlap[b], overlap[a]) })
+	slight := slices.DeleteFunc(slices.Clone(order[:maxRefitted]), func(k int) bool { return overlap[k] >= leastOverlap })
+	return append(slight, order[maxRefitted:]...)
 }
 
 // leastGain keeps the search from cycling among equal models.

@@ -25,6 +25,9 @@ func (f *Fit) Rivals() []coded.Condition {
 			rivals = append(rivals, proposal{condition: p.condition, net: p.net})
 		}
 	}
+	if f.rough {
+		return conditionsOf(top(rivals, maxRivals))
+	}
 	for k := 1; k < min(len(f.Conditions), maxRefitted); k++ {
 		for _, m := range f.neighbours(k) {
 			if gain := f.try(m).gain; gain > -plausible {
@@ -32,7 +35,10 @@ func (f *Fit) Rivals() []coded.Condition {
 			}
 		}
 	}
-	all := top(append(top(rivals, maxRivals), f.refinements()...), maxRivals+maxHinted)
+	return conditionsOf(top(append(top(rivals, maxRivals), f.refinements()...), maxRivals+maxHinted))
+}
+
+func conditionsOf(all []proposal) []coded.Condition {
 	conditions := make([]coded.Condition, len(all))
 	for i, p := range all {
 		conditions[i] = p.condition

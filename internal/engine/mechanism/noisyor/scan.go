@@ -106,15 +106,21 @@ func (s *scanner) extend(parent coded.Condition, rows []int32, inModel bool, kee
 			best.offer(entry{c.best, c.net - naming})
 		}
 	}
-	cost := conditionCost
-	for _, l := range parent {
-		cost += s.naming[l.Var] + s.prior.literal(l)
-	}
+	cost := s.cost(parent)
 	out := make([]proposal, len(best.entries))
 	for i, e := range best.entries {
 		out[i] = proposal{parent.With(e.literal), rows, e.net - cost}
 	}
 	return out
+}
+
+// cost is the penalty of adding a condition.
+func (s *scanner) cost(c coded.Condition) float64 {
+	cost := conditionCost
+	for _, l := range c {
+		cost += s.naming[l.Var] + s.prior.literal(l)
+	}
+	return cost
 }
 
 // A chooser finds the best literal on one variable, if any beats net.

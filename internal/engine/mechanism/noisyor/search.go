@@ -27,16 +27,27 @@ const (
 //
 // The result is the same on every run. If ctx ends, it is the model so far.
 func Search(ctx context.Context, p Problem) *Fit {
-	f := Refit(ctx, p, Model{Conditions: []coded.Condition{nil}, Hazards: []float64{0}})
+	f := leakAlone(ctx, p)
 	f.Improve()
 	return f
 }
 
+func leakAlone(ctx context.Context, p Problem) *Fit {
+	return Refit(ctx, p, Model{Conditions: []coded.Condition{nil}, Hazards: []float64{0}})
+}
+
 // Improve carries the search on from the present model.
-func (f *Fit) Improve() {
+func (f *Fit) Improve() { f.improve(nil) }
+
+// improve ends after the first round if enough, which may be nil, says so.
+func (f *Fit) improve(enough func(*Fit) bool) {
 	for round := 0; round < maxRounds && f.ctx.Err() == nil; round++ {
 		grown := f.grow(f.beam())
 		f.prune()
+		if round == 0 && enough != nil && enough(f) {
+			f.rough = true
+			return
+		}
 		if grown && len(f.Conditions) > maxRefitted {
 			continue
 		}
@@ -199,11 +210,13 @@ func (f *Fit) neighbours(k int) []move {
 	c := f.Conditions[k]
 	s := f.scanner(k)
 	var moves []move
-	replace := func(d coded.Condition) {
+	replace := func(d coded.Condition, alone bool) {
 		if f.index(d) >= 0 {
 			return
 		}
-		moves = append(moves, move{[]int{k}, d})
+		if alone {
+			moves = append(moves, move{[]int{k}, d})
+		}
 		covered := []int{k}
 		for j := 1; j < len(f.Conditions); j++ {
 			if j != k && f.Conditions[j].Implies(d) {
@@ -214,21 +227,24 @@ func (f *Fit) neighbours(k int) []move {
 			moves = append(moves, move{covered, d})
 		}
 	}
-	for _, p := range s.extend(c, f.met[k], false, 2) {
-		replace(p.condition)
+	longer := s.extend(c, f.met[k], false, 2)
+	// One that explains less than half of what c does can only win by replacing others too.
+	bar := deviance(s.tally.Total)/2 - s.cost(c) - promising
+	for _, p := range longer {
+		replace(p.condition, p.net > bar)
 	}
 	for _, l := range c {
 		rest := c.Without(l.Var)
-		replace(rest)
+		replace(rest, true)
 		f.problem.Data.VisitMeeting(f.Rows, rest, func(rows []int32) {
 			for _, p := range s.extend(rest, rows, false, 3) {
-				replace(p.condition)
+				replace(p.condition, p.net > bar)
 			}
 		})
 	}
 	for _, other := range f.Conditions[k+1:] {
 		if merged := f.merge(c, other); len(merged) > 0 && len(merged) >= max(len(c), len(other))-1 {
-			replace(merged)
+			replace(merged, true)
 		}
 	}
 	return moves

@@ -2,6 +2,7 @@ package noisyor
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -17,6 +18,40 @@ const (
 	// Jakulin, Pittau and Su (2008).
 	usualWeight = 2.5
 )
+
+// SearchSmooth is Search, and then smooth of what that found, which is a call of Smooth.
+//
+// Conditions can follow a smooth effect only as a staircase of thresholds, which takes many
+// rounds to build and is then thrown away. So if the first round starts one, the leak is
+// tried at once, and the search ends if that leaves nothing for a condition to explain.
+func SearchSmooth(ctx context.Context, p Problem, smooth func(*Fit) *Fit) (sharp, best *Fit) {
+	sharp = leakAlone(ctx, p)
+	sharp.improve(func(f *Fit) bool {
+		if f.steps() < leastSteps {
+			return false
+		}
+		best = smooth(f)
+		return best.Leak != nil && best.steps() == 0 && !slices.ContainsFunc(best.beam(), func(p proposal) bool { return p.net > 0 })
+	})
+	if !sharp.rough {
+		best = smooth(sharp)
+	}
+	return sharp, best
+}
+
+// leastSteps is about where the search's later rounds cost more than trying the leak.
+const leastSteps = 4
+
+// steps counts the conditions with a threshold, apart from those of the leak.
+func (f *Fit) steps() (n int) {
+	ordered := func(l coded.Literal) bool { return f.problem.Data.Vars[l.Var].Ordered > 0 }
+	for k, c := range f.Conditions {
+		if !f.Leak.Holds(k) && slices.ContainsFunc(c, ordered) {
+			n++
+		}
+	}
+	return n
+}
 
 // Smooth returns the fit with a logistic leak, if that explains the events better, and
 // otherwise f, which is only read. The leak's index is made of the given factors. If some

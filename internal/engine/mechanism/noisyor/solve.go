@@ -3,6 +3,8 @@ package noisyor
 import (
 	"math"
 	"slices"
+
+	"github.com/mtcause/mtcause/internal/base/stats"
 )
 
 const (
@@ -21,11 +23,11 @@ const (
 type likelihood struct {
 	quiet   []float64
 	events  []float64
-	fixed   []float64
-	ends    []int32 // of each cell in members
+	fixed   []float64 // as a chance
+	ends    []int32   // of each cell in members
 	members []int32
 
-	grad, hess, odds, curve []float64
+	grad, hess, odds, curve, chances []float64
 }
 
 func (l *likelihood) reset(conditions int) {
@@ -49,31 +51,44 @@ func (l *likelihood) add(members []int32, fixed, events, quiet float64) {
 	}
 	if events > 0 {
 		l.events = append(l.events, events)
-		l.fixed = append(l.fixed, fixed)
+		l.fixed = append(l.fixed, Chance(fixed))
 		l.members = append(l.members, members...)
 		l.ends = append(l.ends, int32(len(l.members)))
 	}
 }
 
-// value returns ℓ(θ), and keeps each cell's derivatives for derive.
+// value returns ℓ(θ), and keeps each cell's derivatives for derive. Exponentials and
+// logarithms are most of its cost, so it combines chances instead of adding hazards, and
+// takes one logarithm for many cells with a single event.
 func (l *likelihood) value(theta []float64) float64 {
 	total := 0.0
-	from := int32(0)
+	l.chances = l.chances[:0]
 	for k, quiet := range l.quiet {
 		total -= quiet * theta[k]
+		l.chances = append(l.chances, Chance(theta[k]))
 	}
+	singles := stats.One
+	from := int32(0)
 	for cell, end := range l.ends {
-		hazard := l.fixed[cell]
+		p := l.fixed[cell]
 		for _, k := range l.members[from:end] {
-			hazard += theta[k]
+			p += (1 - p) * l.chances[k]
 		}
 		from = end
-		p := Chance(max(hazard, leastHazard))
-		total += l.events[cell] * math.Log(p)
-		l.odds[cell] = l.events[cell] * (1 - p) / p
-		l.curve[cell] = l.odds[cell] / p
+		if p < leastHazard {
+			p = leastHazard
+		}
+		events := l.events[cell]
+		if events == 1 {
+			singles.Times(p)
+		} else {
+			total += events * math.Log(p)
+		}
+		inverse := 1 / p
+		l.odds[cell] = events * (1 - p) * inverse
+		l.curve[cell] = l.odds[cell] * inverse
 	}
-	return total
+	return total + singles.Log()
 }
 
 // derive computes the gradient and the lower half of the negated Hessian at
