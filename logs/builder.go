@@ -114,7 +114,7 @@ func (b *Builder) Reject(file string, line int, err error) error {
 		return errSpent
 	}
 	b.enter(file)
-	return b.take(&record{line: line, err: err})
+	return b.take(&record{recordHead: recordHead{line: line, err: err}})
 }
 
 // Warn adds a warning to the table.

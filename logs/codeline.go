@@ -51,9 +51,12 @@ type visit struct {
 	from, to int
 }
 
-// emptied returns an empty codeRecord with the same buffers.
-func (c *codeRecord) emptied() codeRecord {
-	return codeRecord{keys: c.keys[:0], visits: c.visits[:0], lines: c.lines[:0]}
+func (c *codeRecord) empty() {
+	c.keys = c.keys[:0]
+	c.visits = c.visits[:0]
+	c.lines = c.lines[:0]
+	c.stack = nil
+	c.message = nil
 }
 
 // visit adds a unit, whose lines are those appended since the last one.

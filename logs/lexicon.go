@@ -16,6 +16,16 @@ import (
 
 // A record is one line of a log. Its byte slices may point into the line.
 type record struct {
+	recordHead
+	cells      []cell
+	executions [][]byte
+	after      []fieldArrow
+	code       codeRecord
+	unknown    []string // keys that were ignored
+}
+
+// recordHead is the part of a record that has no buffer to keep.
+type recordHead struct {
 	line           int
 	err            error
 	event, flat    bool
@@ -23,16 +33,16 @@ type record struct {
 	count          int64 // if counted
 	counted        bool
 	test           *Test
-	cells          []cell
-	executions     [][]byte
-	after          []fieldArrow
-	code           codeRecord
-	unknown        []string // keys that were ignored
 }
 
 // reset empties the record and keeps its buffers.
 func (r *record) reset(line int) {
-	*r = record{line: line, cells: r.cells[:0], executions: r.executions[:0], after: r.after[:0], unknown: r.unknown[:0], code: r.code.emptied()}
+	r.recordHead = recordHead{line: line}
+	r.cells = r.cells[:0]
+	r.executions = r.executions[:0]
+	r.after = r.after[:0]
+	r.unknown = r.unknown[:0]
+	r.code.empty()
 }
 
 func (r *record) hasVerdict() bool {

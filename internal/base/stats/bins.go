@@ -1,6 +1,8 @@
 package stats
 
 import (
+	"maps"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -51,20 +53,33 @@ func Bins(weights []float64, n int, rule BinRule) []int32 {
 	return bins
 }
 
-// Rank sorts some values, each with a weight, into at most n bins of about equal weight. It
-// returns the bin of each, and the number of bins. Equal values share a bin.
+// Rank sorts some weighted values, none below 0, into at most n bins of about equal weight. It
+// returns the bin of each, and the number of bins. Values that are equal in their first ten
+// bits, a thousandth, share a bin, which leaves few to sort.
 func Rank(values, weights []float64, n int) ([]int32, int) {
-	distinct := slices.Compact(slices.Sorted(slices.Values(values)))
-	ranks := make([]int32, len(values))
-	sizes := make([]float64, len(distinct))
+	const dropped = 52 - 10
+	key := func(x float64) uint64 { return math.Float64bits(x) >> dropped }
+	sizeOf := map[uint64]float64{}
 	for i, value := range values {
-		at, _ := slices.BinarySearch(distinct, value)
-		ranks[i] = int32(at)
-		sizes[at] += weights[i]
+		sizeOf[key(value)] += weights[i]
+	}
+	distinct := slices.Sorted(maps.Keys(sizeOf))
+	sizes := make([]float64, len(distinct))
+	for i, k := range distinct {
+		sizes[i] = sizeOf[k]
 	}
 	bins := Bins(sizes, n, Rebalanced)
-	for i, at := range ranks {
-		ranks[i] = bins[at]
+
+	var lowest []uint64 // of each bin after the first
+	for i, bin := range bins {
+		if int(bin) > len(lowest) {
+			lowest = append(lowest, distinct[i])
+		}
 	}
-	return ranks, int(bins[len(bins)-1]) + 1
+	ranks := make([]int32, len(values))
+	for i, value := range values {
+		above, _ := slices.BinarySearch(lowest, key(value)+1)
+		ranks[i] = int32(above)
+	}
+	return ranks, len(lowest) + 1
 }

@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -69,7 +68,8 @@ func New(t *logs.Table, opts Options) *Frame {
 	for row, source := range sources {
 		hashes[row] += source
 	}
-	rows := f.collapse(hashes)
+	firsts := f.collapse(hashes)
+	rows := len(firsts)
 	f.Rows = make([]int32, rows)
 	f.Count = make([]float64, rows)
 	f.Listed = make([]float64, rows)
@@ -77,8 +77,11 @@ func New(t *logs.Table, opts Options) *Frame {
 		f.Rows[row] = int32(row)
 	}
 	for row, into := range f.RowOf {
-		f.Count[into] += f.repeats.units(row)
-		f.Listed[into] += float64(t.Count(row))
+		count := float64(t.Count(row))
+		f.Listed[into] += count
+		if !f.repeats.copy(row) {
+			f.Count[into] += count
+		}
 	}
 	f.Cases = floats.Sum(f.Count)
 	if sources != nil {
@@ -91,7 +94,7 @@ func New(t *logs.Table, opts Options) *Frame {
 		buffer := make([]uint8, chunk)
 		scratch := make([]int32, chunk)
 		for i := b * batch; i < min((b+1)*batch, len(coders)); i++ {
-			columns[i] = f.gather(coders[i], buffer, scratch)
+			columns[i] = f.gather(coders[i], firsts, buffer, scratch)
 		}
 	})
 	for _, c := range coders {
@@ -123,38 +126,32 @@ func hashRows(t *logs.Table, coders []coder) coded.Hashes {
 	return hashes
 }
 
-// collapse numbers the distinct hashes in rising order, and returns how many
-// there are.
-func (f *Frame) collapse(hashes coded.Hashes) int {
+// collapse numbers the distinct hashes in rising order, and returns the rows at which they
+// first appear, in the table's order.
+func (f *Frame) collapse(hashes coded.Hashes) (firsts []int32) {
 	var distinct []uint64
 	f.RowOf, distinct = hashes.Number()
-	type entry struct {
-		hash   uint64
-		number int32
-	}
-	sorted := make([]entry, len(distinct))
-	for i, hash := range distinct {
-		sorted[i] = entry{hash, int32(i)}
-	}
-	slices.SortFunc(sorted, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
-	rank := make([]int32, len(sorted))
-	for i, e := range sorted {
-		rank[e.number] = int32(i)
-	}
+	// Numbered after their sorted selves, the hashes get their ranks.
+	numbers, _ := coded.Hashes(append(slices.Sorted(slices.Values(distinct)), distinct...)).Number()
+	rank := numbers[len(distinct):]
 	for row, number := range f.RowOf {
+		if int(number) == len(firsts) {
+			firsts = append(firsts, int32(row))
+		}
 		f.RowOf[row] = rank[number]
 	}
-	return len(distinct)
+	return firsts
 }
 
-// gather codes one column for the frame's rows, and drops unused states.
-func (f *Frame) gather(c coder, buffer []uint8, scratch []int32) column {
+// gather codes one column for the frame's rows, given the first row of the table in each,
+// and drops unused states.
+func (f *Frame) gather(c coder, firsts []int32, buffer []uint8, scratch []int32) column {
 	out := column{Variable: c.variable, codes: make([]uint8, len(f.Count))}
-	for from := 0; from < len(f.RowOf); from += chunk {
-		part := f.RowOf[from:min(from+chunk, len(f.RowOf))]
-		c.fill(buffer[:len(part)], from, scratch)
-		for i, into := range part {
-			out.codes[into] = buffer[i]
+	for len(firsts) > 0 {
+		from := int(firsts[0])
+		c.fill(buffer[:min(chunk, len(f.RowOf)-from)], from, scratch)
+		for ; len(firsts) > 0 && int(firsts[0]) < from+chunk; firsts = firsts[1:] {
+			out.codes[f.RowOf[firsts[0]]] = buffer[int(firsts[0])-from]
 		}
 	}
 	labels := c.variable.Members[0].States

@@ -16,23 +16,21 @@ const sampledIDs = 50_000
 // a count only names a group of cases, and is none either. It is nil if no id repeats among a
 // sample of the ids.
 func idHashes(t *logs.Table) coded.Hashes {
-	hasher := fnv.New64a()
-	var id []byte
 	hash := func(row int) uint64 {
-		id = append(id[:0], t.CaseID(row)...)
-		if len(id) == 0 || t.Count(row) > 1 {
+		id := t.CaseID(row)
+		if id == "" || t.Count(row) > 1 {
 			return 0
 		}
-		hasher.Reset()
-		hasher.Write(id)
+		hasher := fnv.New64a()
+		hasher.Write([]byte(id))
 		sum := hasher.Sum64()
 		return coded.Hash(int(sum>>32), int(uint32(sum))) // which mixes the bits well
 	}
 
-	stride := uint64(t.Rows()/sampledIDs + 1)
+	stride := uint32(t.Rows()/sampledIDs + 1)
 	var sample coded.Hashes
 	for row := range t.Rows() {
-		if h := hash(row); h != 0 && h>>32%stride == 0 {
+		if h := hash(row); h != 0 && uint32(h>>32)%stride == 0 {
 			sample = append(sample, h)
 		}
 	}
@@ -92,11 +90,13 @@ func (f *Frame) RepeatsIDs() bool { return f.repeats.ids != nil }
 
 // units returns the cases that a row of the table adds as evidence.
 func (r repeats) units(row int) float64 {
-	if r.copies != nil && r.copies[row] {
+	if r.copy(row) {
 		return 0
 	}
 	return float64(r.table.Count(row))
 }
+
+func (r repeats) copy(row int) bool { return r.copies != nil && r.copies[row] }
 
 // sources returns a hash of what each row of the table was run on, with 0 for unknown:
 // the first that the log reuses of its cluster, its input and its id. Otherwise it is nil.

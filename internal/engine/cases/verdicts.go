@@ -91,12 +91,13 @@ func (y *Verdicts) Cases(row int32) float64 { return y.Violated[row] + y.Held[ro
 // Count tallies the checked cases and the violations of some rows.
 func (y *Verdicts) Count(rows []int32) *coded.Tally {
 	t := y.frame.Data.NewTally()
-	for _, row := range rows {
-		if cases := y.Cases(row); cases > 0 {
-			t.Add(row, coded.Sums{Cases: cases, Events: y.Violated[row]})
+	t.Fill(rows, func(t *coded.Tally, rows []int32) {
+		for _, row := range rows {
+			if cases := y.Cases(row); cases > 0 {
+				t.Add(row, coded.Sums{Cases: cases, Events: y.Violated[row]})
+			}
 		}
-	}
-	t.Close()
+	})
 	return t
 }
 

@@ -60,10 +60,14 @@ const nearlyFixed = 0.9
 // decidedBy returns the clustering within whose clusters a component's state hardly
 // varies, or nil. Its effect then shows only between clusters, which are the units.
 // Otherwise it must show within them.
-func (t *tester) decidedBy(v int) (coarsest *clustering) {
+func (t *tester) decidedBy(v int) *clustering {
 	if t.clusterings == nil {
 		return nil
 	}
+	return t.deciders[v]()
+}
+
+func (t *tester) findDecider(v int) (coarsest *clustering) {
 	in, _ := t.Frame.Split(coded.Literal{Var: v, States: t.Frame.Coarse(v).States(0)})
 	for _, c := range t.clusterings {
 		fixed := stats.Intraclass(c.sum(in), c.all) > nearlyFixed

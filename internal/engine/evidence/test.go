@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/parallel"
 	"github.com/mtcause/mtcause/internal/base/stats"
@@ -71,6 +72,7 @@ type tester struct {
 	cells       *noisyor.Cells
 	hazards     []float64
 	clusterings []*clustering
+	deciders    []func() *clustering // by variable; see decidedBy
 }
 
 func newTester(in Input) *tester {
@@ -78,6 +80,9 @@ func newTester(in Input) *tester {
 	t.cells = t.fit.Group(in.Frame.Data, in.Frame.Rows)
 	t.hazards = t.fit.CellHazards(t.cells)
 	t.clusterings = newClusterings(in.Frame, in.Mechanism.Evidence)
+	for v := 0; v < len(in.Frame.Vars) && t.clusterings != nil; v++ {
+		t.deciders = append(t.deciders, sync.OnceValue(func() *clustering { return t.findDecider(v) }))
+	}
 	return t
 }
 

@@ -38,6 +38,7 @@ func (v *Variable) Spares(states States) bool {
 // A feature is one state of one variable. Each row lists its features except
 // those that are their variable's commonest state, whose counts follow by
 // subtraction. A pass over sparse data thus costs only what is present.
+// In dense data, a row lists one pattern for the features of several variables.
 type Data struct {
 	Vars []Variable
 	Rows int
@@ -46,6 +47,9 @@ type Data struct {
 	common   []int32 // the feature that rows leave out, for each variable
 	start    []int32 // of each row in features
 	features []int32
+	// patterns holds the features of each pattern. Patterns are numbered after the features.
+	patterns [][]int32
+	present  int // the features of all rows, whether listed alone or in a pattern
 }
 
 // NewData indexes variables that each have the given number of rows.
@@ -53,26 +57,36 @@ func NewData(vars []Variable, rows int) *Data {
 	d := &Data{Vars: vars, Rows: rows}
 	d.offset = make([]int32, len(vars)+1)
 	d.common = make([]int32, len(vars))
-	d.start = make([]int32, rows+1)
+	var listings []listing
+	var dense []int
 	for v, variable := range vars {
-		common := commonest(variable.Codes)
+		common, count := commonest(variable.Codes)
 		d.offset[v+1] = d.offset[v] + int32(variable.States)
 		d.common[v] = d.offset[v] + int32(common)
-		for row, code := range variable.Codes {
-			d.start[row+1] += differs(code, common)
+		d.present += rows - count
+		if (rows-count)*denseShare > rows {
+			dense = append(dense, v)
+		} else {
+			listings = append(listings, d.alone(v))
+		}
+	}
+	listings = append(listings, d.bundle(dense)...)
+
+	d.start = make([]int32, rows+1)
+	for _, l := range listings {
+		for row, code := range l.codes {
+			d.start[row+1] += differs(code, l.omitted)
 		}
 	}
 	for row := range rows {
 		d.start[row+1] += d.start[row]
 	}
 	d.features = make([]int32, d.start[rows])
-	next := append([]int32(nil), d.start...)
-	for v, variable := range vars {
-		first := d.offset[v]
-		common := uint8(d.common[v] - d.offset[v])
-		for row, code := range variable.Codes {
-			if code != common {
-				d.features[next[row]] = first + int32(code)
+	next := slices.Clone(d.start)
+	for _, l := range listings {
+		for row, code := range l.codes {
+			if code != l.omitted {
+				d.features[next[row]] = l.first + int32(code)
 				next[row]++
 			}
 		}
@@ -87,7 +101,7 @@ func differs(a, b uint8) int32 {
 	return 0
 }
 
-func commonest(codes []uint8) uint8 {
+func commonest(codes []uint8) (state uint8, count int) {
 	var counts [MaxStates]int
 	for _, code := range codes {
 		counts[code]++
@@ -98,7 +112,7 @@ func commonest(codes []uint8) uint8 {
 			best = state
 		}
 	}
-	return uint8(best)
+	return uint8(best), counts[best]
 }
 
 // Feature numbers the states of all variables in one sequence. Past the last
@@ -150,4 +164,4 @@ func (d *Data) VisitMeeting(rows []int32, c Condition, visit func(rows []int32))
 }
 
 // Size returns the number of steps in a pass over all rows.
-func (d *Data) Size() int { return len(d.features) + d.Rows + len(d.Vars) }
+func (d *Data) Size() int { return d.present + d.Rows + len(d.Vars) }

@@ -26,7 +26,9 @@ type Tally struct {
 }
 
 // NewTally returns an empty tally.
-func (d *Data) NewTally() *Tally { return &Tally{data: d, sums: make([]Sums, d.offset[len(d.Vars)])} }
+func (d *Data) NewTally() *Tally {
+	return &Tally{data: d, sums: make([]Sums, d.Feature(len(d.Vars), len(d.patterns)))}
+}
 
 // Reset empties the tally.
 func (t *Tally) Reset() {
@@ -54,7 +56,7 @@ const parts = 4
 // counted in parallel, each piece into a tally of its own.
 func (t *Tally) Fill(rows []int32, add func(t *Tally, rows []int32)) {
 	t.Reset()
-	if steps := len(rows) * (1 + len(t.data.features)/max(t.data.Rows, 1)); steps < 50_000+20*len(t.sums) {
+	if steps := len(rows) * (1 + t.data.present/max(t.data.Rows, 1)); steps < 50_000+20*len(t.sums) {
 		add(t, rows)
 	} else {
 		for len(t.pieces) < parts {
@@ -74,8 +76,13 @@ func (t *Tally) Fill(rows []int32, add func(t *Tally, rows []int32)) {
 	t.Close()
 }
 
-// Close fills in the commonest states. Call it once, after the last Add.
+// Close unfolds the patterns and fills in the commonest states. Call it once, after the last Add.
 func (t *Tally) Close() {
+	for pattern, s := range t.sums[t.data.Feature(len(t.data.Vars), 0):] {
+		for _, feature := range t.data.patterns[pattern] {
+			t.sums[feature] = t.sums[feature].Plus(s)
+		}
+	}
 	for v, common := range t.data.common {
 		rest := t.Total
 		for _, s := range t.Of(v) {

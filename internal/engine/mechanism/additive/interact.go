@@ -62,9 +62,13 @@ func (f *Fit) strongest(sets [][]int) (best []int) {
 	for cell := range surplus {
 		surplus[cell], information[cell] = f.derivatives(cell)
 	}
-	coarse := make([]scale, d.features)
+	coarse := make([]scale, d.features) // whose groups are by cell
 	for j := range coarse {
-		coarse[j] = d.terms[j].cut(rangesCrossed[0])
+		byLevel := d.terms[j].cut(rangesCrossed[0])
+		coarse[j] = scale{make([]int32, d.cells), byLevel.groups}
+		for cell, level := range d.terms[j].level {
+			coarse[j].group[cell] = byLevel.group[level]
+		}
 	}
 
 	largest := 0.0
@@ -80,10 +84,11 @@ func (f *Fit) strongest(sets [][]int) (best []int) {
 			continue
 		}
 
-		clear(combination)
-		for _, j := range set {
-			for cell, level := range d.terms[j].level {
-				combination[cell] = combination[cell]*int32(coarse[j].groups) + coarse[j].group[level]
+		copy(combination, coarse[set[0]].group)
+		for _, j := range set[1:] {
+			groups := int32(coarse[j].groups)
+			for cell, group := range coarse[j].group[:len(combination)] {
+				combination[cell] = combination[cell]*groups + group
 			}
 		}
 		g := make([]float64, size)
