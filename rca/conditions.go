@@ -106,13 +106,8 @@ func examples(t *logs.Table, inv *engine.Invariant, rows []int32) []string {
 		if e.conditions == 0 || beaten || column.State(row) != violated {
 			continue
 		}
-		// Most lose to the last by their length or their text, and are then never copied.
-		id := t.CaseID(row)
-		if last := len(best) - 1; id == "" || len(best) == maxExamples && e.conditions == best[last].conditions && !shortlex(id, best[last].id) {
-			continue
-		}
-		e.id = strings.Clone(id)
-		if i, found := slices.BinarySearchFunc(best, e, compare); !found && i < maxExamples {
+		e.id = t.CaseID(row)
+		if i, found := slices.BinarySearchFunc(best, e, compare); e.id != "" && !found && i < maxExamples {
 			best = slices.Insert(best, i, e)
 			best = best[:min(len(best), maxExamples)]
 		}
@@ -123,8 +118,6 @@ func examples(t *logs.Table, inv *engine.Invariant, rows []int32) []string {
 	}
 	return ids
 }
-
-func shortlex(a, b string) bool { return len(a) < len(b) || len(a) == len(b) && a < b }
 
 // splitChoices rewrites a condition as disjoint ones, each of which names one
 // option of every choice, since the log has a column for each option.

@@ -58,6 +58,15 @@ func wide(rng *rand.Rand) *system {
 	return s
 }
 
+// allFaulty has 100 components, of which a case runs about three. Each is a lone fault.
+func allFaulty(rng *rand.Rand) *system {
+	s := newSystem(rng, 100, 0.02, 0.04, shortName)
+	for c := range s.names {
+		s.faults = append(s.faults, fault{together: []int{c}, chance: 0.2 + 0.3*rng.Float64()})
+	}
+	return s
+}
+
 // coverage has 20,000 methods, of which a case runs about 1%. Three are faulty.
 func coverage(rng *rand.Rand) *system {
 	s := newSystem(rng, 20_000, 0.001, 0.019, func(i int) string { return fmt.Sprintf("pkg%03d.Class%d.method%d", i/100, i/10%10, i%10) })

@@ -30,7 +30,7 @@ type bench struct {
 	ctx                     context.Context
 	dir                     string
 	mtcause, python, duckDB string
-	suite                   string
+	suite, earlier          string
 	peers                   string
 	runs                    int
 	measured                map[string]cost
@@ -47,6 +47,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "runs of each command; the median counts")
 	flag.StringVar(&b.dir, "dir", "", "keep the logs in this `folder`, and reuse them (default: a temporary one)")
 	flag.StringVar(&b.mtcause, "mtcause", "", "the `binary` to time (default: build ./cmd/mtcause)")
+	flag.StringVar(&b.earlier, "earlier", "", "the `binary` of release 9a7c824, as a peer on the rows that it was slow on")
 	flag.StringVar(&b.python, "python", "python3", "a Python with pandas and pyAgrum")
 	flag.StringVar(&b.duckDB, "duckdb", "duckdb", "DuckDB's command-line `program`")
 	flag.StringVar(&b.suite, "suite", "", "only time mtcause test in this `folder`, on the command after the flags")
@@ -80,6 +81,9 @@ func rowNames() []string {
 		names = append(names, r.name)
 	}
 	for _, r := range codeRows {
+		names = append(names, r.name)
+	}
+	for _, r := range commandRows {
 		names = append(names, r.name)
 	}
 	return append(names, shapleyRow)
@@ -141,6 +145,14 @@ func (b *bench) run(chosen []string) error {
 	for _, r := range codeRows {
 		if slices.Contains(chosen, r.name) {
 			if err := b.runCode(r); err != nil {
+				return fmt.Errorf("%s: %w", r.name, err)
+			}
+		}
+	}
+	for _, r := range commandRows {
+		needed := slices.ContainsFunc(commandRows, func(other commandRow) bool { return other.base == r.name && slices.Contains(chosen, other.name) })
+		if needed || slices.Contains(chosen, r.name) {
+			if err := b.runCommand(r); err != nil {
 				return fmt.Errorf("%s: %w", r.name, err)
 			}
 		}

@@ -144,8 +144,8 @@ func checkAnswer(r *row, output []byte) error {
 
 func (b *bench) judge(r *row, ours cost, peers []*contender) {
 	for _, p := range peers {
-		speedUp := p.median().wall.Seconds() / ours.wall.Seconds()
-		b.target(fmt.Sprintf("%.2f× as fast as %s", speedUp, p.name), "at least", p.speedUp, speedUp >= p.speedUp)
+		times := ours.wall.Seconds() / p.median().wall.Seconds()
+		b.target(fmt.Sprintf("%.2g× the time of %s", times, p.name), "at most", p.timeFactor, times <= p.timeFactor)
 	}
 	if r.mostTime > 0 {
 		b.target(fmt.Sprintf("%.2f s", ours.wall.Seconds()), "under", r.mostTime.Seconds(), ours.wall < r.mostTime)

@@ -30,9 +30,9 @@ type row struct {
 }
 
 type peerTarget struct {
-	name    string
-	speedUp float64 // the least that meets the target; 0 if there is none
-	slow    bool    // it takes about a minute, so it runs once
+	name       string
+	timeFactor float64 // the largest part of its time that meets the target; 0 if there is none
+	slow       bool    // it takes about a minute, so it runs once
 }
 
 const (
@@ -45,15 +45,17 @@ const shapleyRow = "shapley"
 
 var rows = []row{
 	{name: "small", title: "5,000 cases, 15 components", system: narrow, cases: 5000, form: asObjects,
-		peers: []peerTarget{{name: agrum, speedUp: 5}}},
+		peers: []peerTarget{{name: agrum, timeFactor: 0.12}}},
 	{name: "wide", title: "3,000 cases, 300 components", system: wide, cases: 3000, form: asObjects,
-		peers: []peerTarget{{name: agrum, speedUp: 50, slow: true}}},
+		peers: []peerTarget{{name: agrum, timeFactor: 0.02, slow: true}}},
 	{name: "1m", title: "1 million cases, 15 components", system: narrow, cases: 1_000_000, form: asObjects,
-		peers: []peerTarget{{name: duckDB, speedUp: 1}, {name: agrum, slow: true}}, mostMB: 150},
+		peers: []peerTarget{{name: duckDB, timeFactor: 0.7}, {name: agrum, slow: true}}, mostMB: 150},
 	{name: "1m-parquet", title: "the same cases in Parquet", system: narrow, cases: 1_000_000, extension: ".parquet",
 		base: "1m", timeFactor: 1},
 	{name: "10m", title: "10 million cases, 15 components", system: narrow, cases: 10_000_000, form: asObjects,
 		base: "1m", timeFactor: 11, memoryFactor: 11},
+	{name: "causes", title: "20,000 cases, 100 components that are all causes", system: allFaulty, cases: 20_000, form: asObjects,
+		mostTime: 5 * time.Second},
 	{name: "coverage", title: "5,000 cases, 20,000 sparse components, as lists", system: coverage, cases: 5000, form: asLists,
 		mostTime: 10 * time.Second, mostMB: 500},
 	{name: "coverage-csv", title: "5,000 cases, 20,000 sparse components, as CSV", system: coverage, cases: 5000, form: asMatrix, extension: ".csv",

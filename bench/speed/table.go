@@ -13,7 +13,10 @@ type summary struct {
 
 // summarise takes mtcause first, and then its peers.
 func summarise(r *row, size int64, all []*contender) summary {
-	s := summary{name: r.name, log: fmt.Sprintf("%s (%.0f MB)", r.title, float64(size)/1e6), ours: all[0].median().brief()}
+	s := summary{name: r.name, log: r.title, ours: all[0].median().brief()}
+	if size >= 1e6 {
+		s.log += fmt.Sprintf(" (%.0f MB)", float64(size)/1e6)
+	}
 	for _, p := range all[1:] {
 		s.peers = append(s.peers, p.name+": "+p.median().brief())
 	}

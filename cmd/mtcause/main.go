@@ -18,6 +18,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/base/atomicfile"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/render/progress"
 )
 
 const (
@@ -53,12 +54,15 @@ func execute() int {
 	root := newRootCommand()
 	cmd, _, err := root.Find(os.Args[1:])
 	waitsForCleanUp := err == nil && cmd.Annotations[cleansUp] != ""
+	meter := progress.Start(os.Stderr, "working")
+	root.SetErr(meter)
 	// The command runs apart, so that a signal can end it in the middle of any work.
 	done := make(chan error, 1)
 	go func() { done <- root.ExecuteContext(ctx) }()
 
 	select {
 	case err := <-done:
+		meter.Stop()
 		return exitCode(err)
 	case sig := <-signals:
 		cancel()
@@ -70,6 +74,7 @@ func execute() int {
 			}
 		}
 		atomicfile.Abort()
+		meter.Stop()
 		fmt.Fprintln(os.Stderr, "mtcause: interrupted")
 		return exitSignal + int(sig.(syscall.Signal))
 	}

@@ -8,11 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/internal/render/progress"
 )
 
 // printPage prints value as JSON under --format json, and otherwise the page that
 // layOut makes. Either is written at once, so nothing is printed if it fails.
 func printPage[T any](cmd *cobra.Command, value T, layOut func() *page.Page) error {
+	progress.End(cmd.ErrOrStderr())
 	out := cmd.OutOrStdout()
 	if wantsJSON(cmd) {
 		return page.WriteJSON(out, value)

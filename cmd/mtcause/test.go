@@ -53,7 +53,7 @@ func (f *testFlags) run(cmd *cobra.Command, command []string) error {
 	if err := f.checkFiles(cmd); err != nil {
 		return err
 	}
-	stderr := cmd.ErrOrStderr()
+	stderr := progress.End(cmd.ErrOrStderr()) // the suite writes there itself
 	opts := collect.Options{Command: command, Keep: f.logPath, Output: stderr}
 	opts.Progress = func(label string) (func(done, total int), func()) {
 		meter := progress.Start(stderr, label)

@@ -29,31 +29,83 @@ var (
 
 // Meter reports on one piece of work. Its methods are safe for concurrent use.
 type Meter struct {
+	*display
 	label       string
 	done, total atomic.Int64
 	stop        func()
 }
 
+// A display is the line that a meter shares with its stages.
+type display struct {
+	w       io.Writer
+	mu      sync.Mutex
+	current *Meter // nil once the work has ended
+	drawn   bool   // a line waits to be erased
+}
+
 // Start begins to report on the work that label names, such as "analysing", to
 // w, which is normally stderr. A terminal gets one line that is redrawn and
-// finally erased; a file or pipe gets a line every half minute. Call Stop
-// before printing anything else.
+// finally erased; a file or pipe gets a line every half minute.
+//
+// If w is a running Meter, the work is a stage of that one and keeps its clock, so a row
+// of short stages shows too.
 func Start(w io.Writer, label string) *Meter {
+	if outer, ok := w.(*Meter); ok {
+		if stage := outer.stage(label); stage != nil {
+			return stage
+		}
+		w = outer.w
+	}
 	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
 		return start(w, label, terminalPace)
 	}
 	return start(w, label, filePace)
 }
 
+// End stops w if it is a Meter, and returns the writer behind it. Call it before anything
+// else writes to the terminal.
+func End(w io.Writer) io.Writer {
+	if m, ok := w.(*Meter); ok {
+		m.Stop()
+		return m.w
+	}
+	return w
+}
+
 func start(w io.Writer, label string, p pace) *Meter {
-	m := &Meter{label: wording.Line(label)}
+	m := &Meter{display: &display{w: w}, label: wording.Line(label)}
+	m.current = m
 	quit := make(chan struct{})
 	var running sync.WaitGroup
-	running.Go(func() { m.report(w, p, quit) })
+	running.Go(func() { m.report(p, quit) })
 	m.stop = sync.OnceFunc(func() {
 		close(quit)
 		running.Wait()
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.current = nil
+		m.erase()
 	})
+	return m
+}
+
+// stage returns nil if the work has ended.
+func (d *display) stage(label string) *Meter {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	outer := d.current
+	if outer == nil {
+		return nil
+	}
+	m := &Meter{display: d, label: wording.Line(label)}
+	m.stop = func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if d.current == m {
+			d.current = outer
+		}
+	}
+	d.current = m
 	return m
 }
 
@@ -69,25 +121,38 @@ func (m *Meter) SetSteps(done, total int) { m.Set(int64(done), int64(total)) }
 // Stop ends the report. It may be called more than once.
 func (m *Meter) Stop() { m.stop() }
 
-func (m *Meter) report(w io.Writer, p pace, quit <-chan struct{}) {
-	const erase = "\r\x1b[K"
+// Write prints whole lines above the meter's own.
+func (d *display) Write(lines []byte) (int, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.erase()
+	return d.w.Write(lines)
+}
+
+func (d *display) erase() {
+	if d.drawn {
+		fmt.Fprint(d.w, "\r\x1b[K")
+		d.drawn = false
+	}
+}
+
+func (d *display) report(p pace, quit <-chan struct{}) {
 	began := time.Now()
-	wait := p.first
-	for shown := false; ; shown = true {
+	for wait := p.first; ; wait = p.then {
 		select {
 		case <-quit:
-			if shown && p.inPlace {
-				fmt.Fprint(w, erase)
-			}
 			return
 		case <-time.After(wait):
-			wait = p.then
 		}
-		if line := m.line(time.Since(began)); p.inPlace {
-			fmt.Fprint(w, erase, line, "\r")
+		d.mu.Lock()
+		d.erase()
+		if line := d.current.line(time.Since(began)); p.inPlace {
+			fmt.Fprint(d.w, line, "\r")
+			d.drawn = true
 		} else {
-			fmt.Fprintln(w, line)
+			fmt.Fprintln(d.w, line)
 		}
+		d.mu.Unlock()
 	}
 }
 
