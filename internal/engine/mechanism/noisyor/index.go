@@ -51,10 +51,13 @@ func (f *Fit) newIndex(factors []int, beside []coded.Condition) *Index {
 	for _, v := range factors {
 		features = append(features, additive.Of(&data.Vars[v]))
 	}
-	for _, c := range beside {
-		met := coded.Variable{Codes: make([]uint8, data.Rows), States: 2}
-		for _, row := range data.Meeting(rows, c) {
-			met.Codes[row] = 1
+	// Of very many conditions, several share a term on the number of them that are met.
+	for some := range slices.Chunk(beside, 1+len(beside)/(maxRefitted+1)) {
+		met := coded.Variable{Codes: make([]uint8, data.Rows), States: len(some) + 1}
+		for _, c := range some {
+			for _, row := range data.Meeting(rows, c) {
+				met.Codes[row]++
+			}
 		}
 		features = append(features, additive.Of(&met))
 	}
