@@ -64,7 +64,7 @@ func TestSmoothLeakEndsTheSearch(t *testing.T) {
 		for v := range vars {
 			vars[v] = coded.Variable{Codes: make([]uint8, rows), States: levels, Ordered: levels}
 		}
-		vars[factors].States, vars[factors].Ordered = 2, 0
+		vars[factors] = coded.Variable{Codes: make([]uint8, rows), States: 2, Class: 1}
 		p := Problem{Events: make([]float64, rows), Quiet: make([]float64, rows)}
 		for row := range rows {
 			logOdds := -1.5

@@ -27,11 +27,13 @@ const (
 func SearchSmooth(ctx context.Context, p Problem, smooth func(*Fit) *Fit) (sharp, best *Fit) {
 	sharp = leakAlone(ctx, p)
 	sharp.improve(func(f *Fit) bool {
-		if f.steps() < leastSteps {
+		if len(f.steps()) < leastSteps {
 			return false
 		}
 		best = smooth(f)
-		return best.Leak != nil && best.steps() == 0 && !slices.ContainsFunc(best.beam(), func(p proposal) bool { return p.net > 0 })
+		// A step that stays, and names a component, needs its threshold put right.
+		blames := slices.ContainsFunc(coded.Variables(best.steps()), func(v int) bool { return p.Data.Vars[v].Class > 0 })
+		return best.Leak != nil && !blames && !slices.ContainsFunc(best.beam(), func(next proposal) bool { return next.net > 0 })
 	})
 	if !sharp.rough {
 		best = smooth(sharp)
@@ -42,15 +44,15 @@ func SearchSmooth(ctx context.Context, p Problem, smooth func(*Fit) *Fit) (sharp
 // leastSteps is about where the search's later rounds cost more than trying the leak.
 const leastSteps = 4
 
-// steps counts the conditions with a threshold, apart from those of the leak.
-func (f *Fit) steps() (n int) {
+// steps returns the conditions with a threshold, apart from those of the leak.
+func (f *Fit) steps() (steps []coded.Condition) {
 	ordered := func(l coded.Literal) bool { return f.problem.Data.Vars[l.Var].Ordered > 0 }
 	for k, c := range f.Conditions {
 		if !f.Leak.Holds(k) && slices.ContainsFunc(c, ordered) {
-			n++
+			steps = append(steps, c)
 		}
 	}
-	return n
+	return steps
 }
 
 // Smooth returns the fit with a logistic leak, if that explains the events better, and
