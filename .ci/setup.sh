@@ -6,5 +6,5 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 if [[ -z ${PEERS:-} ]]; then
 	export PEERS=$scratch/peers
-	micromamba create -q -y -p "$PEERS" -c conda-forge python pandas pyagrum pytest pytest-cov pytest-xdist coverage ruff mypy shellcheck
+	micromamba create -q -y -p "$PEERS" -c conda-forge python pandas pyagrum pytest pytest-cov pytest-xdist coverage ruff mypy shellcheck goreleaser actionlint
 fi

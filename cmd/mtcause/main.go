@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -107,7 +106,7 @@ Exit codes: 0 done, 1 --fail-on applied or check rejected the graph,
 2 bad input or usage.`,
 		Example: `  mtcause analyze logs.jsonl -o report.html
   mtcause test -- pytest`,
-		Version:                    buildVersion(),
+		Version:                    thisBuild().String(),
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
@@ -128,6 +127,7 @@ Exit codes: 0 done, 1 --fail-on applied or check rejected the graph,
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
+	completeChoices(root)
 	return root
 }
 
@@ -139,11 +139,4 @@ func noUnknownCommand(root *cobra.Command, args []string) error {
 		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
 	}
 	return fmt.Errorf("unknown command %q; see `mtcause --help`", args[0])
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
