@@ -36,9 +36,10 @@ func TestReleaseScripts(t *testing.T) {
 		testscript.Run(t, testscript.Params{
 			Files: scripts,
 			Cmds: map[string]func(*testscript.TestScript, bool, []string){
-				"exits": scriptExits,
-				"keys":  scriptKeys,
-				"has":   scriptHas,
+				"exits":  scriptExits,
+				"keys":   scriptKeys,
+				"has":    scriptHas,
+				"begins": scriptBegins,
 			},
 			Setup: func(env *testscript.Env) error {
 				env.Setenv("RELEASE", dir)
@@ -128,4 +129,14 @@ func recorded(path string, current []string) ([]string, error) {
 		return current, os.WriteFile(path, []byte(strings.Join(current, "\n")+"\n"), 0o666)
 	}
 	return strings.Split(strings.TrimSpace(string(text)), "\n"), err
+}
+
+// scriptBegins is `begins FILE START`: FILE must begin with the bytes of the file START.
+func scriptBegins(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: begins FILE START")
+	}
+	if !strings.HasPrefix(ts.ReadFile(args[0]), ts.ReadFile(args[1])) {
+		ts.Fatalf("%s does not begin with %s", args[0], args[1])
+	}
 }

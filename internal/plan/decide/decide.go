@@ -17,7 +17,6 @@ import (
 	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/internal/plan/loop"
-	"github.com/mtcause/mtcause/internal/plan/rivals"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -83,7 +82,6 @@ type driver struct {
 	records []experiment.Record
 	// left is what remains of the budget.
 	rounds, left int
-	prefix       string
 	// given counts the earlier draws that the loop was told of, and earlier all of them.
 	given, earlier int
 }
@@ -104,19 +102,19 @@ type Options struct {
 // Run runs cases until it is known which components cause violations.
 // It writes those that it chose beside the run's log, whose path is given.
 func Run(ctx context.Context, e *experiment.Experiment, run *experiment.Run, log string, opts Options) (*Report, error) {
-	d := &driver{experiment: e, space: plan.SpaceOf(e.Mix()), run: run, left: opts.Budget, prefix: batchPrefix}
+	d := &driver{experiment: e, space: plan.SpaceOf(e.Mix()), run: run, left: opts.Budget}
+	var released []experiment.Record
 	for _, r := range run.Records() {
-		if strings.HasPrefix(r.Batch, releasedPrefix) {
-			d.prefix = releasedPrefix
-		}
-		if inLoop(r) {
+		if strings.HasPrefix(r.Batch, batchPrefix) {
 			break
 		}
-		if r.Batch == "" {
+		if strings.HasPrefix(r.Batch, releasedPrefix) {
+			released = append(released, r)
+		} else if r.Batch == "" && released == nil {
 			d.records = append(d.records, r)
 		}
 	}
-	report, err := d.decide(ctx, opts.Hasty)
+	report, err := d.decide(ctx, released, opts.Hasty)
 	if err != nil && len(run.Records()) == 0 {
 		return nil, err
 	}
@@ -124,7 +122,7 @@ func Run(ctx context.Context, e *experiment.Experiment, run *experiment.Run, log
 	return report, cmp.Or(err, writePlanned(log, run.Records()))
 }
 
-func (d *driver) decide(ctx context.Context, hasty bool) (*Report, error) {
+func (d *driver) decide(ctx context.Context, released []experiment.Record, hasty bool) (*Report, error) {
 	r := &Report{Hasty: hasty, Budget: d.left, Earlier: len(d.records), Observed: []string{}, Smallest: []string{}, Warnings: warning.List{}}
 	e := d.experiment
 	d.earlier = r.Earlier
@@ -136,11 +134,8 @@ func (d *driver) decide(ctx context.Context, hasty bool) (*Report, error) {
 	if e.Change() != nil {
 		opts.Whole = slices.Repeat([]int{1}, len(d.space.Variables)) // each hunk is skipped or applied
 	}
-	choose := loop.Run
-	if d.prefix == releasedPrefix {
-		choose = rivals.Resume
-	}
-	findings, err := choose(ctx, d.space, d, opts)
+	opts.Begun = d.takeOver(released)
+	findings, err := loop.Run(ctx, d.space, d, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +151,7 @@ func (d *driver) decide(ctx context.Context, hasty bool) (*Report, error) {
 	if err := d.observe(ctx, r, tied); err != nil {
 		return nil, err
 	}
-	r.Cases = r.Budget - d.left
+	r.Cases = len(d.records) - d.earlier
 	r.Drawn = len(d.draws())
 
 	if !r.Decided && r.Violated() {
@@ -171,6 +166,19 @@ func (d *driver) decide(ctx context.Context, hasty bool) (*Report, error) {
 	r.Warnings.AddIfAny("never-checked", names, "No case checked %s, so nothing here speaks for that. "+
 		"`run --cases 20` says what stood in the way.", wording.List(names, "or", 12))
 	return r, nil
+}
+
+// takeOver adds the cases of the released loop to this one's.
+func (d *driver) takeOver(released []experiment.Record) (begun []loop.Past) {
+	numbers := map[int]int{} // the loop's number for each of the journal's
+	for i, o := range d.outcomes(released) {
+		r := released[i]
+		begun = append(begun, loop.Past{Outcome: o, Drawn: !r.Aside, InputOf: numbers[r.Origin.Case]})
+		numbers[r.Number] = d.given + i + 1
+	}
+	d.records = append(d.records, released...)
+	d.left = max(0, d.left-len(released))
+	return begun
 }
 
 // record returns the record of the loop's case with an index.
@@ -188,15 +196,12 @@ func (d *driver) Run(ctx context.Context, cases []loop.Case) ([]loop.Outcome, er
 		if c.Row != nil {
 			requests[i].Setting = d.space.Setting(c.Row)
 		}
-		switch ran := len(d.records) - d.earlier + d.given; {
-		case c.InputOf > ran: // a case of this round, which can only be the one before
-			requests[i].SameInputAs = experiment.Previous
-		case c.InputOf > 0:
+		if c.InputOf > 0 {
 			requests[i].SameInputAs = d.record(c.InputOf - 1).ID()
 		}
 	}
 	d.rounds++
-	records, err := d.run.Batch(ctx, fmt.Sprint(d.prefix, d.rounds), requests)
+	records, err := d.run.Batch(ctx, fmt.Sprint(batchPrefix, d.rounds), requests)
 	d.records = append(d.records, records...)
 	d.left -= len(records)
 	return d.outcomes(records), err

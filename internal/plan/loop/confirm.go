@@ -52,7 +52,7 @@ func (q *inquiry) drop(variable int) {
 
 // unconfirmed reports whether a variable is a component that pairs have yet to confirm.
 func (l *loop) unconfirmed(variable int) bool {
-	return !l.Variables[variable].Factor && !l.ledger.Confirmed(variable)
+	return !l.Variables[variable].Factor && !l.ledger.confirmed(variable)
 }
 
 // certify confirms the component at the step of a chain, if verdicts are deterministic:
@@ -66,12 +66,11 @@ func (q *inquiry) certify(chain [][]int, step int) {
 	}
 }
 
-// bet expects of two rows what they have done so far. The half counts keep a short run
-// of violations from staking everything on the next.
-func (q *inquiry) bet(failing, repaired []int) Bet {
+// bet expects of two rows what they have done so far.
+func (q *inquiry) bet(failing, repaired []int) bet {
 	with := q.at(q.target, point(failing, q.input))
 	_, without := outside.weigh(q.at(q.target, point(repaired, q.input)))
-	return Bet{(float64(with.failed) + 0.5) / float64(with.judged+1), without}
+	return bet{with.rate(), without}
 }
 
 // confirm runs a failing row beside others, each of which differs from it in the one
@@ -102,7 +101,7 @@ func (q *inquiry) confirm(failing []int, repaired map[int][]int) {
 		order := append(slices.Clone(suspects), control)
 		q.rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		cases := make([]Case, len(order))
-		bets := make([]Bet, len(order))
+		bets := make([]bet, len(order))
 		for i, v := range order {
 			cases[i] = Case{Row: failing, InputOf: q.input, Reason: "confirm a cause of " + q.target.name}
 			if v != control {
@@ -115,12 +114,12 @@ func (q *inquiry) confirm(failing []int, repaired map[int][]int) {
 			return
 		}
 		ran := q.cases[len(q.cases)-len(order):]
-		var pairs []Pair
+		var pairs []pair
 		for i, v := range order {
 			if v != control {
-				pairs = append(pairs, NewPair(v, q.target.name, ran[slices.Index(order, control)].Outcome, ran[i].Outcome, bets[i]))
+				pairs = append(pairs, newPair(v, q.target.name, ran[slices.Index(order, control)].Outcome, ran[i].Outcome, bets[i]))
 			}
 		}
-		q.ledger.Settle(pairs, len(q.cases))
+		q.ledger.settle(pairs, len(q.cases))
 	}
 }

@@ -1,10 +1,8 @@
 package loop
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -133,34 +131,4 @@ func (l *loop) clauses(c condition) map[string]rca.Clause {
 		when[v.Name] = rca.Clause{States: states}
 	}
 	return when
-}
-
-// Found is a condition that another method of choosing cases has found.
-type Found struct {
-	Invariant string
-	// Unchecked says that the invariant goes unchecked there, and not that it is violated.
-	Unchecked bool
-	// Admits says, for some variables, which of their states meet the condition.
-	Admits map[int][]bool
-}
-
-// Adopt returns the findings of such a method, from its cases and its ledger.
-func Adopt(space plan.Space, cases []Outcome, ledger *Ledger, found []Found, decided bool) *Findings {
-	l := newLoop(space, Options{Earlier: cases})
-	l.ledger = ledger
-	for _, c := range found {
-		f := &fault{row: cases[0].Row}
-		for _, v := range slices.Sorted(maps.Keys(c.Admits)) {
-			f.when = append(f.when, literal{v, c.Admits[v]})
-		}
-		if i := slices.IndexFunc(cases, func(o Outcome) bool { return f.when.holds(o.Row) }); i >= 0 {
-			f.row = cases[i].Row
-		}
-		t := l.invariants[slices.IndexFunc(l.invariants, func(t *target) bool { return t.name == c.Invariant })]
-		if c.Unchecked {
-			t = t.gaps
-		}
-		t.faults = append(t.faults, f)
-	}
-	return &Findings{Decided: decided, loop: l}
 }

@@ -167,6 +167,10 @@ type tally struct{ judged, failed int }
 func (a tally) held() int          { return a.judged - a.failed }
 func (a tally) plus(b tally) tally { return tally{a.judged + b.judged, a.failed + b.failed} }
 
+// rate estimates the chance of a failure. The half counts keep a short run of failures
+// from making it certain.
+func (a tally) rate() float64 { return (float64(a.failed) + 0.5) / float64(a.judged+1) }
+
 func (a *tally) add(failed, judged bool) {
 	if judged {
 		a.judged++

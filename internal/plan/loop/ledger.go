@@ -1,9 +1,9 @@
 package loop
 
-// Level is the most that the chance can be of confirming any innocent component.
-const Level = 0.05
+// level is the most that the chance can be of confirming any innocent component.
+const level = 0.05
 
-// Ledger tests components by betting on pairs of cases.
+// A ledger tests components by betting on pairs of cases.
 //
 // The two cases of a pair have one input, and differ only in one component. If that
 // is innocent, both violate independently with the same chance, and then a bet on
@@ -16,10 +16,10 @@ const Level = 0.05
 //	reserve + the wealth of innocent components + the debts of the others
 //
 // is a non-negative supermartingale that starts at 1, and by Ville's inequality it
-// ever reaches 1/Level with chance at most Level. A component is confirmed when its
+// ever reaches 1/level with chance at most level. A component is confirmed when its
 // wealth does. This holds however suspects and pairs are chosen, and whenever the
 // loop stops.
-type Ledger struct {
+type ledger struct {
 	reserve  float64
 	accounts []account
 }
@@ -33,36 +33,35 @@ type account struct {
 	confirmedAt int
 }
 
-// NewLedger returns a ledger with an account for each variable.
-func NewLedger(variables int) *Ledger {
-	return &Ledger{reserve: 1, accounts: make([]account, variables)}
+// newLedger returns a ledger with an account for each variable.
+func newLedger(variables int) *ledger {
+	return &ledger{reserve: 1, accounts: make([]account, variables)}
 }
 
-// Confirmed reports whether a variable has won enough.
-func (l *Ledger) Confirmed(variable int) bool { return l.accounts[variable].confirmedAt > 0 }
+// confirmed reports whether a variable has won enough.
+func (l *ledger) confirmed(variable int) bool { return l.accounts[variable].confirmedAt > 0 }
 
-// Pair is the outcome of a pair of cases.
-type Pair struct {
+// A pair is the outcome of a pair of cases.
+type pair struct {
 	variable int
 	// checked says that both cases have a verdict.
 	checked, with, without bool
-	bet                    Bet
+	bet                    bet
 }
 
-// NewPair reads an invariant's verdicts in two cases, with and without a variable's
+// newPair reads an invariant's verdicts in two cases, with and without a variable's
 // suspected state. The bet must not depend on them.
-func NewPair(variable int, invariant string, with, without Outcome, bet Bet) Pair {
+func newPair(variable int, invariant string, with, without Outcome, bet bet) pair {
 	first, checked := with.Violated[invariant]
 	second, alsoChecked := without.Violated[invariant]
-	return Pair{variable, checked && alsoChecked, first, second, bet}
+	return pair{variable, checked && alsoChecked, first, second, bet}
 }
 
-// A Bet is the expected chance of a violation in the two cases of a pair.
-type Bet struct{ With, Without float64 }
+// A bet is the expected chance of a violation in the two cases of a pair.
+type bet struct{ with, without float64 }
 
-// Settle bets on pairs that ran together. They may share cases, but not components.
-// It reports whether that confirmed one.
-func (l *Ledger) Settle(pairs []Pair, now int) (confirmed bool) {
+// settle bets on pairs that ran together. They may share cases, but not components.
+func (l *ledger) settle(pairs []pair, now int) {
 	const lent = 0.85 // of the reserve, so that a lost bet leaves some
 	loan := lent * l.reserve / float64(len(pairs))
 	for _, p := range pairs {
@@ -79,17 +78,15 @@ func (l *Ledger) Settle(pairs []Pair, now int) (confirmed bool) {
 		case p.without && !p.with:
 			a.onlyWithout++
 		}
-		if a.wealth >= 1/Level {
+		if a.wealth >= 1/level {
 			a.confirmedAt = now
-			confirmed = true
 		}
 		l.lend(a, -min(a.wealth, a.debt))
 	}
-	return confirmed
 }
 
 // lend moves an amount from the reserve to an account. A negative one is a repayment.
-func (l *Ledger) lend(a *account, amount float64) {
+func (l *ledger) lend(a *account, amount float64) {
 	l.reserve -= amount
 	a.wealth += amount
 	a.debt += amount
@@ -99,7 +96,7 @@ func (l *Ledger) lend(a *account, amount float64) {
 // under their mean. For a true chance c, the two cases' factors have expectations
 // 1 + x and 1 − x for some x, so their product has at most 1. It is the e-value
 // for 2×2 tables of Turner, Ly and Grünwald.
-func payoff(bet Bet, p Pair) float64 {
+func payoff(bet bet, p pair) float64 {
 	likelihood := func(chance float64, violated bool) float64 {
 		if violated {
 			return chance
@@ -107,8 +104,8 @@ func payoff(bet Bet, p Pair) float64 {
 		return 1 - chance
 	}
 	// Rates are kept off the ends, so that one surprise does not lose everything.
-	in := max(0.05, min(bet.With, 0.97))
-	out := max(0.01, min(bet.Without, in))
+	in := max(0.05, min(bet.with, 0.97))
+	out := max(0.01, min(bet.without, in))
 	mean := (in + out) / 2
 	return likelihood(in, p.with) / likelihood(mean, p.with) *
 		likelihood(out, p.without) / likelihood(mean, p.without)

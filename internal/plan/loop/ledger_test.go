@@ -8,9 +8,9 @@ import (
 func TestNoBetPaysOnAnInnocentComponent(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 5000 {
-		bet, c := Bet{rng.Float64(), rng.Float64()}, rng.Float64()
+		bet, c := bet{rng.Float64(), rng.Float64()}, rng.Float64()
 		chance, expected := map[bool]float64{true: c, false: 1 - c}, 0.0
-		for _, p := range []Pair{{}, {with: true}, {without: true}, {with: true, without: true}} {
+		for _, p := range []pair{{}, {with: true}, {without: true}, {with: true, without: true}} {
 			expected += chance[p.with] * chance[p.without] * payoff(bet, p)
 		}
 		if expected > 1+1e-12 {
@@ -25,10 +25,10 @@ func TestLedgerKeepsItsLevelUnderEarlyStopping(t *testing.T) {
 	const runs, components = 4000, 30
 	rng, named := rand.New(rand.NewPCG(2, 2)), 0
 	for range runs {
-		l, suspect := NewLedger(components), 0
+		l, suspect := newLedger(components), 0
 		for now := 1; now < 200; now++ {
-			p := Pair{suspect, true, rng.IntN(2) == 0, rng.IntN(2) == 0, Bet{0.7, 0.3}}
-			if l.Settle([]Pair{p}, now) {
+			p := pair{suspect, true, rng.IntN(2) == 0, rng.IntN(2) == 0, bet{0.7, 0.3}}
+			if l.settle([]pair{p}, now); l.confirmed(suspect) {
 				named++
 				break
 			}
@@ -38,7 +38,7 @@ func TestLedgerKeepsItsLevelUnderEarlyStopping(t *testing.T) {
 		}
 	}
 	// The lower end shows that the bettor does press the bound.
-	if rate := float64(named) / runs; rate > Level || rate < Level/2 {
+	if rate := float64(named) / runs; rate > level || rate < level/2 {
 		t.Errorf("an innocent component was confirmed in %v of runs", rate)
 	}
 }

@@ -27,7 +27,7 @@ type Case struct {
 	// Drawn says that Row is a draw from the mix.
 	Drawn bool
 	// InputOf is the number, from 1, of the case whose input to use, or 0 for a fresh one.
-	// The cases of Options.Earlier come first.
+	// The cases of Options.Earlier come first, and then those of Options.Begun.
 	InputOf int
 	Reason  string
 }
@@ -44,6 +44,13 @@ type Outcome struct {
 	StageFailed bool
 }
 
+// Past is an outcome, with what its Case said of it.
+type Past struct {
+	Outcome
+	Drawn   bool
+	InputOf int
+}
+
 // System is the system under test.
 type System interface {
 	// Run runs cases in order, and returns an outcome for each.
@@ -57,6 +64,9 @@ type Options struct {
 	Seed   uint64
 	// Earlier holds draws from the mix that have already run.
 	Earlier []Outcome
+	// Begun holds the cases that another method chose, which this loop is to finish. They
+	// count towards the budget and steer the search, but only the loop's own pairs confirm.
+	Begun []Past
 	// Inputs says that cases have inputs, on which a verdict may depend.
 	Inputs bool
 	// Deterministic says that the states and the input decide the verdicts.
@@ -75,7 +85,7 @@ type loop struct {
 	ctx    context.Context
 	system System
 	rng    *rand.Rand
-	ledger *Ledger
+	ledger *ledger
 	// left is what remains of the budget, and cut says that a case was refused for that.
 	left int
 	cut  bool
@@ -91,10 +101,13 @@ func newLoop(space plan.Space, opts Options) *loop {
 	l := &loop{
 		Space: space, Options: opts, history: history{byPoint: map[string][]int{}},
 		rng:    rand.New(rand.NewPCG(opts.Seed, 0x6c6f6f70)), // the stream is "loop" in ASCII
-		ledger: NewLedger(len(space.Variables)), left: opts.Budget, drawn: len(opts.Earlier),
+		ledger: newLedger(len(space.Variables)), left: opts.Budget, drawn: len(opts.Earlier),
 	}
 	for _, o := range opts.Earlier {
 		l.record(o, 0)
+	}
+	for _, c := range opts.Begun {
+		l.spend(c)
 	}
 	return l
 }
@@ -130,14 +143,22 @@ func (l *loop) run(cases ...Case) bool {
 	}
 	var outcomes []Outcome
 	outcomes, l.err = l.system.Run(l.ctx, cases)
-	l.left -= len(cases)
 	for i, o := range outcomes {
-		l.record(o, cases[i].InputOf)
-		if cases[i].Drawn {
-			l.drawn++
-		}
+		l.spend(Past{o, cases[i].Drawn, cases[i].InputOf})
 	}
 	return !l.stopped()
+}
+
+// spend records a case at the cost of the budget.
+func (l *loop) spend(c Past) {
+	l.left = max(0, l.left-1)
+	if c.Drawn {
+		l.drawn++
+	}
+	if !l.Inputs {
+		c.InputOf = 0
+	}
+	l.record(c.Outcome, c.InputOf)
 }
 
 // exact reports whether one case settles a target's verdict at a point. A precondition

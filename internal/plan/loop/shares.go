@@ -167,7 +167,7 @@ func (s *standardiser) dependentsOf(off plan.Pick) []plan.Pick {
 func (s *standardiser) baselines(hazards []float64) (best []plan.Pick) {
 	for v, variable := range s.Variables {
 		inFault := slices.ContainsFunc(s.reported(s.inv), func(f *fault) bool { return f.when.names(v) })
-		if !inFault || !s.ledger.Confirmed(v) {
+		if !inFault || !s.ledger.confirmed(v) {
 			continue
 		}
 		// Faults that ask only for two parts to agree are mended by the baselines

@@ -1,14 +1,13 @@
 package rivals
 
 import (
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
-
-	"github.com/mtcause/mtcause/internal/plan/loop"
 
 	"github.com/mtcause/mtcause/internal/plan"
+	"github.com/mtcause/mtcause/internal/plan/loop"
 )
 
 // A literal asks that a variable be in a state or, if negated, in any other.
@@ -32,11 +31,6 @@ func (c condition) holds(row []int) bool {
 		}
 	}
 	return true
-}
-
-// within reports whether c has all the literals of d.
-func (c condition) within(d condition) bool {
-	return !slices.ContainsFunc(d, func(l literal) bool { return !slices.Contains(c, l) })
 }
 
 func (c condition) names(variable int) bool {
@@ -68,20 +62,6 @@ func (s set) keep(t set) {
 	}
 }
 
-func (s set) and(t set) set {
-	both := slices.Clone(s)
-	both.keep(t)
-	return both
-}
-
-func (s set) without(t set) set {
-	rest := make(set, len(s))
-	for i, word := range s {
-		rest[i] = word &^ t[i]
-	}
-	return rest
-}
-
 // common returns the size of the intersection.
 func (s set) common(t set) (n int) {
 	t = t[:len(s)]
@@ -93,27 +73,15 @@ func (s set) common(t set) (n int) {
 
 func (s set) size() int { return s.common(s) }
 
-// history holds the cases so far, indexed for counting.
+// history holds the cases, indexed for counting.
 type history struct {
-	rows [][]int
 	// literals lists all that a condition can have, each with the log of its chance
 	// beforehand of being part of a fault, and the cases that meet it.
 	literals  []literal
 	logPriors []float64
 	meeting   []set
-	index     map[literal]int
-	// invariants is sorted by name.
-	invariants []*invariant
-}
-
-type invariant struct {
-	name              string
-	checked, violated set
-	faults            []*fault
-	// unchecked holds the conditions under which it is never checked.
-	unchecked []condition
-	// turn is where the search for the next open question starts.
-	turn int
+	// cases holds them all, and violated those that are.
+	cases, violated set
 }
 
 // priorWeight weighs a literal against the others of its variable. Code that runs is
@@ -128,7 +96,7 @@ func priorWeight(v plan.Variable, l literal) float64 {
 // newHistory lists a space's literals. Each variable that varies is equally likely to be
 // part of a fault, and its literals share that chance by their priorWeight.
 func newHistory(space plan.Space) *history {
-	h := &history{index: map[literal]int{}}
+	h := &history{}
 	varying := space.Varying()
 	for _, i := range varying {
 		v := space.Variables[i]
@@ -144,7 +112,6 @@ func newHistory(space plan.Space) *history {
 			total += priorWeight(v, l)
 		}
 		for _, l := range own {
-			h.index[l] = len(h.literals)
 			h.literals = append(h.literals, l)
 			h.logPriors = append(h.logPriors, math.Log(priorWeight(v, l)/total/float64(len(varying))))
 		}
@@ -153,62 +120,13 @@ func newHistory(space plan.Space) *history {
 	return h
 }
 
+// add indexes some cases, each of which has the verdict of one invariant.
 func (h *history) add(outcomes []loop.Outcome) {
-	byName := func(inv *invariant, name string) int { return strings.Compare(inv.name, name) }
-	for _, o := range outcomes {
-		n := len(h.rows)
-		h.rows = append(h.rows, o.Row)
+	for n, o := range outcomes {
 		for i, l := range h.literals {
 			h.meeting[i].put(n, l.holds(o.Row))
 		}
-		for name := range o.Violated {
-			if i, found := slices.BinarySearchFunc(h.invariants, name, byName); !found {
-				h.invariants = slices.Insert(h.invariants, i, &invariant{name: name})
-			}
-		}
-		for _, inv := range h.invariants {
-			violated, checked := o.Violated[inv.name]
-			inv.checked.put(n, checked)
-			inv.violated.put(n, violated)
-		}
+		h.cases.put(n, true)
+		h.violated.put(n, slices.Contains(slices.Collect(maps.Values(o.Violated)), true))
 	}
 }
-
-// A scope is the cases in which one fault of an invariant is judged: those that
-// meet the faults of which it is a special case, no other fault, and no condition under
-// which it is never checked.
-type scope struct {
-	base   condition
-	others []condition
-}
-
-// scopeOf returns the scope of a condition among the faults, except one.
-func (inv *invariant) scopeOf(c condition, except *fault) (s scope) {
-	s.others = slices.Clone(inv.unchecked)
-	for _, f := range inv.faults {
-		switch {
-		case f == except:
-		case c.within(f.when):
-			added := slices.DeleteFunc(slices.Clone(f.when), func(l literal) bool { return slices.Contains(s.base, l) })
-			s.base = s.base.with(added...)
-		default:
-			s.others = append(s.others, f.when)
-		}
-	}
-	return s
-}
-
-func (s scope) holds(row []int) bool {
-	return s.base.holds(row) && !slices.ContainsFunc(s.others, func(c condition) bool { return c.holds(row) })
-}
-
-// within returns the cases of a scope.
-func (h *history) within(s scope) (in set) {
-	for i, row := range h.rows {
-		in.put(i, s.holds(row))
-	}
-	return in
-}
-
-// cases returns those of them that checked an invariant.
-func (h *history) cases(inv *invariant, s scope) set { return h.within(s).and(inv.checked) }

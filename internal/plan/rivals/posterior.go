@@ -13,8 +13,7 @@ import (
 // lengthPrior is the chance beforehand that a fault has 1, 2, … literals.
 var lengthPrior = []float64{0.35, 0.3, 0.2, 0.1, 0.04, 0.01}
 
-// priorNoFault is the chance beforehand that violations are mere background, where
-// no fault is known.
+// priorNoFault is the chance beforehand that violations are mere background.
 const priorNoFault = 0.3
 
 // A rate's prior is a mixture of Beta distributions.
@@ -26,8 +25,6 @@ var (
 	inside  = ratePrior{{0.65, 1.5, 1.5}, {0.35, 30, 0.5}}
 	outside = ratePrior{{0.65, 0.1, 50}, {0.35, 0.7, 2}}
 	uniform = ratePrior{{0.3, 0.1, 50}, {0.7, 0.7, 1.5}}
-	// Within another fault, the rate can be anything.
-	nested = ratePrior{{0.8, 1.5, 1.5}, {0.2, 30, 0.5}}
 )
 
 // weigh returns the log marginal likelihood of v violations in n cases, and the
@@ -51,17 +48,6 @@ func (prior ratePrior) weigh(n, v int) (logLikelihood, mean float64) {
 type hypothesis struct {
 	when    condition
 	in, out float64
-}
-
-// posterior is a distribution over the hypotheses of the violations in a scope.
-type posterior struct {
-	scope scope
-	// best is the likeliest hypothesis with a fault, if there is one. bestChance is its
-	// chance, and noFault the chance that there is no fault.
-	best                hypothesis
-	bestChance, noFault float64
-	// sample holds hypotheses drawn by their chances.
-	sample []hypothesis
 }
 
 const sampleSize = 192
@@ -89,10 +75,8 @@ type fit struct{ logLikelihood, in, out float64 }
 // O(beam · literals · cases / 64) for each length.
 type beamSearch struct {
 	*history
-	cases, violated set
-	// n and v are the sizes of those two sets.
-	n, v    int
-	outside ratePrior
+	// n counts the cases, and v the violated ones.
+	n, v int
 	// order lists the usable literals, best first.
 	order []int
 	// nodes[0] is the empty condition: no fault.
@@ -105,23 +89,13 @@ type beamSearch struct {
 // negligible is how far, in nats, below the best a condition stops counting.
 const negligible = 12
 
-// infer returns the posterior in a scope, given the chance beforehand that it holds no fault.
-func (d designer) infer(inv *invariant, sc scope, noFault float64) *posterior {
-	s := &beamSearch{history: d.history, cases: d.cases(inv, sc), outside: outside, fits: map[int]*fit{}}
-	s.violated = s.cases.and(inv.violated)
-	s.n, s.v = s.cases.size(), s.violated.size()
-	if s.v == 0 {
-		return &posterior{scope: sc, noFault: 1}
-	}
-	background := uniform
-	if sc.base != nil {
-		s.outside = nested
-		background = nested
-	}
-	logLikelihood, rate := background.weigh(s.n, s.v)
-	s.best = logLikelihood + math.Log(noFault/(1-noFault))
+// infer returns hypotheses drawn from their posterior. Some case must be violated.
+func infer(h *history, rng *rand.Rand) []hypothesis {
+	s := &beamSearch{history: h, n: h.cases.size(), v: h.violated.size(), fits: map[int]*fit{}}
+	logLikelihood, rate := uniform.weigh(s.n, s.v)
+	s.best = logLikelihood + math.Log(priorNoFault/(1-priorNoFault))
 	s.nodes = []node{{rank: -1, score: s.best, fit: &fit{in: rate, out: rate}}}
-	s.rankLiterals(sc.base)
+	s.rankLiterals()
 	beam := []int32{0}
 	width := max(150, 1000/s.v) // few violations fit many conditions
 	for length, chance := range lengthPrior {
@@ -132,7 +106,7 @@ func (d designer) infer(inv *invariant, sc scope, noFault float64) *posterior {
 		}
 		beam = s.top(first, width)
 	}
-	return s.posterior(sc, d.rng)
+	return s.sample(rng)
 }
 
 // fitOf returns the fit of a condition that n cases meet, v of them violated. A
@@ -144,7 +118,7 @@ func (s *beamSearch) fitOf(n, v int) *fit {
 		f = new(fit)
 		var within, without float64
 		within, f.in = inside.weigh(n, v)
-		without, f.out = s.outside.weigh(s.n-n, s.v-v)
+		without, f.out = outside.weigh(s.n-n, s.v-v)
 		f.logLikelihood = within + without
 		if v*s.n < s.v*n {
 			f.logLikelihood = math.Inf(-1)
@@ -155,10 +129,10 @@ func (s *beamSearch) fitOf(n, v int) *fit {
 }
 
 // rankLiterals orders, by their fit alone, the literals that some violation meets.
-func (s *beamSearch) rankLiterals(base condition) {
+func (s *beamSearch) rankLiterals() {
 	scores := make([]float64, len(s.literals))
-	for i, l := range s.literals {
-		if v := s.violated.common(s.meeting[i]); v > 0 && !base.names(l.variable) {
+	for i := range s.literals {
+		if v := s.violated.common(s.meeting[i]); v > 0 {
 			s.order = append(s.order, i)
 			scores[i] = s.fitOf(s.cases.common(s.meeting[i]), v).logLikelihood
 		}
@@ -221,24 +195,18 @@ func (s *beamSearch) hypothesis(i int) hypothesis {
 	return h
 }
 
-// posterior normalises the scores, and samples them systematically.
-func (s *beamSearch) posterior(sc scope, rng *rand.Rand) *posterior {
+// sample normalises the scores, and samples them systematically.
+func (s *beamSearch) sample(rng *rand.Rand) (drawn []hypothesis) {
 	chances := make([]float64, len(s.nodes))
 	for i, n := range s.nodes {
 		chances[i] = math.Exp(n.score - s.best)
 	}
 	floats.Scale(1/floats.Sum(chances), chances)
-	p := &posterior{scope: sc, noFault: chances[0]}
-	if len(chances) > 1 {
-		best := 1 + floats.MaxIdx(chances[1:])
-		p.best = s.hypothesis(best)
-		p.bestChance = chances[best]
-	}
 	due := rng.Float64()
 	for i, chance := range chances {
 		for due += chance * sampleSize; due >= 1; due-- {
-			p.sample = append(p.sample, s.hypothesis(i))
+			drawn = append(drawn, s.hypothesis(i))
 		}
 	}
-	return p
+	return drawn
 }

@@ -3,30 +3,29 @@
 package rivals
 
 import (
+	"math/rand/v2"
 	"strings"
 
-	"github.com/mtcause/mtcause/logs"
-
-	"math/rand/v2"
-
-	"github.com/mtcause/mtcause/internal/plan/loop"
-
 	"github.com/mtcause/mtcause/internal/plan"
+	"github.com/mtcause/mtcause/internal/plan/loop"
+	"github.com/mtcause/mtcause/logs"
 )
 
 // Rivals are the hypotheses that could explain the violations of one invariant. They
 // let a design that discriminates between them be made in advance, with no verdicts
 // between its cases.
 type Rivals struct {
-	designer
+	plan.Space
+	rng    *rand.Rand
 	sample []hypothesis
 }
 
 // New weighs the conditions over a space. Each outcome has the one verdict, and
 // at least one is a violation.
 func New(space plan.Space, outcomes []loop.Outcome, rng *rand.Rand) *Rivals {
-	d := newDesigner(space, outcomes, rng)
-	return &Rivals{d, d.infer(d.invariants[0], scope{}, priorNoFault).sample}
+	h := newHistory(space)
+	h.add(outcomes)
+	return &Rivals{space, rng, infer(h, rng)}
 }
 
 // Separate changes a row, while it stays valid, until its verdict says much about
@@ -50,8 +49,8 @@ func (r *Rivals) Separate(row []int, valid func() bool) string {
 }
 
 // states returns the states in which a literal holds.
-func (d designer) states(lit literal) (states []string) {
-	for i, state := range d.Variables[lit.variable].States {
+func (r *Rivals) states(lit literal) (states []string) {
+	for i, state := range r.Variables[lit.variable].States {
 		if lit.admits(i) {
 			states = append(states, state)
 		}
@@ -60,11 +59,11 @@ func (d designer) states(lit literal) (states []string) {
 }
 
 // brief words a condition for the reason of a case: "cache with no retry".
-func (d designer) brief(c condition) string {
+func (r *Rivals) brief(c condition) string {
 	var words []string
 	for _, lit := range c {
-		name := d.Variables[lit.variable].Name
-		switch states := strings.Join(d.states(lit), "/"); states {
+		name := r.Variables[lit.variable].Name
+		switch states := strings.Join(r.states(lit), "/"); states {
 		case logs.OK:
 			words = append(words, name)
 		case logs.Skipped:
