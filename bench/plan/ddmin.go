@@ -7,21 +7,60 @@ import (
 	"github.com/mtcause/mtcause/internal/simulate/switchboard"
 )
 
-// ddmin finds a failing case, shrinks the set of its switches that are on, and returns
-// their names. It is the algorithm of Zeller and Hildebrandt, "Simplifying and Isolating
-// Failure-Inducing Input" (2002), with a cache. It takes for granted that the empty set
-// passes, and keeps to the input that failed.
-func ddmin(s *switchboard.System) (names []string) {
+// ddminOnce finds a failing case, and names the switches of its smallest failing part.
+func ddminOnce(s *switchboard.System) []string {
 	on, input := firstFailure(s)
+	return names(s, ddmin(s, on, input))
+}
+
+// ddminRepeated has the task of the loop with --deterministic. It turns off what it has
+// found, and starts again from all the rest, until that passes: on the input that failed
+// and, if there are others, on as many as the loop tries.
+func ddminRepeated(s *switchboard.System) []string {
+	const freshInputs = 29
+	on, input := firstFailure(s)
+	var found []int
+	for failed := on != nil; failed; {
+		found = append(found, ddmin(s, on, input)...)
+		on = nil
+		for i := range s.Space.Variables {
+			if !slices.Contains(found, i) {
+				on = append(on, i)
+			}
+		}
+		failed = on != nil && s.ViolatesOn(rowOf(s, on), input)
+		for try := 0; on != nil && !failed && s.HasInputs() && try < freshInputs; try++ {
+			input = s.Input()
+			failed = s.ViolatesOn(rowOf(s, on), input)
+		}
+	}
+	return names(s, found)
+}
+
+func rowOf(s *switchboard.System, on []int) []int {
+	row := make([]int, len(s.Space.Variables))
+	for _, i := range on {
+		row[i] = 1
+	}
+	return row
+}
+
+func names(s *switchboard.System, switches []int) (sorted []string) {
+	for _, i := range slices.Sorted(slices.Values(switches)) {
+		sorted = append(sorted, s.Space.Variables[i].Name)
+	}
+	return sorted
+}
+
+// ddmin shrinks a failing set of switches that are on. It is the algorithm of Zeller and
+// Hildebrandt, "Simplifying and Isolating Failure-Inducing Input" (2002), with a cache. It
+// takes for granted that the empty set passes, and keeps to the input that failed.
+func ddmin(s *switchboard.System, on []int, input float64) []int {
 	known := map[string]bool{}
 	fails := func(set []int) bool {
 		key := fmt.Sprint(set)
 		if _, seen := known[key]; !seen {
-			row := make([]int, len(s.Space.Variables))
-			for _, i := range set {
-				row[i] = 1
-			}
-			known[key] = s.ViolatesOn(row, input)
+			known[key] = s.ViolatesOn(rowOf(s, set), input)
 		}
 		return known[key]
 	}
@@ -42,10 +81,7 @@ func ddmin(s *switchboard.System) (names []string) {
 			break
 		}
 	}
-	for _, i := range on {
-		names = append(names, s.Space.Variables[i].Name)
-	}
-	return names
+	return on
 }
 
 // firstFailure tries all switches on and draws from the mix in turn, each on a fresh

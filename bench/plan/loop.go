@@ -65,21 +65,25 @@ func trueShares(s *switchboard.System) map[string]float64 {
 	return shares
 }
 
-// runLoop runs the loop on a new system of a kind.
-func (k kind) runLoop(rng *rand.Rand, deterministic bool) (s *switchboard.System, r race) {
-	s = k.system(rng)
-	opts := loop.Options{Budget: budget, Seed: rng.Uint64(), Inputs: s.HasInputs(), Deterministic: deterministic}
-	findings := must(loop.Run(context.Background(), s.Space, s, opts))
-	var names []string
+// runLoop runs the loop on a system, and returns the names that it confirms.
+func runLoop(s *switchboard.System, opts loop.Options) (findings *loop.Findings, names []string) {
+	opts.Budget, opts.Seed, opts.Inputs = budget, s.Rand.Uint64(), s.HasInputs()
+	findings = must(loop.Run(context.Background(), s.Space, s, opts))
 	for _, c := range findings.Confirmed() {
 		names = append(names, c.Component)
+	}
+	return findings, names
+}
+
+// againstRandom gives random switching twice the cases that the loop ran on the system.
+func (k kind) againstRandom(rng *rand.Rand) (r race) {
+	s := k.system(rng)
+	findings, names := runLoop(s, loop.Options{})
+	for _, c := range findings.Confirmed() {
 		r.named = max(r.named, c.After)
 	}
 	r.verdict = judge(s, names)
 	r.cases = s.Cases
-	if deterministic {
-		return s, r
-	}
 	truth := trueShares(s)
 	for _, got := range findings.Invariants()[0].Suspects {
 		const slack = 0.005 // shares are printed in whole percent
@@ -87,23 +91,43 @@ func (k kind) runLoop(rng *rand.Rand, deterministic bool) (s *switchboard.System
 		inside := got.Interval[0]-slack <= want && want <= got.Interval[1]+slack
 		r.shares = append(r.shares, share{math.Abs(got.Share - want), inside})
 	}
-	return s, r
-}
-
-// againstRandom gives random switching twice the cases that the loop ran on the system.
-func (k kind) againstRandom(rng *rand.Rand) race {
-	s, r := k.runLoop(rng, false)
 	r.logInnocent = judgeLog(s, s.Drawn).innocent
 	r.peerCases = 2 * r.cases
 	r.peer = judgeLog(s, must(s.Run(context.Background(), make([]loop.Case, r.peerCases))))
 	return r
 }
 
-func (k kind) againstDdmin(rng *rand.Rand) race {
-	s, r := k.runLoop(rng, true)
-	r.peer = judge(s, ddmin(s))
-	r.peerCases = s.Cases - r.cases
-	return r
+// deterministicMethods each name the guilty switches of a system whose verdicts repeat.
+var deterministicMethods = []func(*switchboard.System) []string{
+	deterministicLoop(true), ddminRepeated, ddminOnce, deterministicLoop(false),
+}
+
+func deterministicLoop(hasty bool) func(*switchboard.System) []string {
+	return func(s *switchboard.System) []string {
+		_, names := runLoop(s, loop.Options{Deterministic: true, Hasty: hasty})
+		return names
+	}
+}
+
+// benchDeterministic gives each method the same systems, and counts until it stops.
+func benchDeterministic() {
+	fmt.Println("Mean executions until the method stops, and how often it is exactly right and names an innocent.")
+	header("fault", "`--deterministic`", "ddmin, repeated", "ddmin, once", "with `--budget`")
+	for _, k := range chosen(deterministicKinds) {
+		cells := []string{k.name}
+		for _, method := range deterministicMethods {
+			races := each(k.name, *systems, func(rng *rand.Rand) race {
+				s := k.system(rng)
+				found := judge(s, method(s))
+				return race{verdict: found, cases: s.Cases}
+			})
+			cells = append(cells, fmt.Sprintf("%.1f (%s, %s)",
+				mean(races, func(r race) float64 { return float64(r.cases) }),
+				percent(rate(races, func(r race) bool { return r.right })),
+				percent(rate(races, func(r race) bool { return r.innocent }))))
+		}
+		row(cells...)
+	}
 }
 
 // chosen returns the kinds that -kind asks for.
@@ -112,11 +136,7 @@ func chosen(kinds []kind) []kind {
 }
 
 func benchLoop() {
-	header("fault, with `--deterministic`", "exactly right", "names an innocent", "named after", "stops after",
-		"ddmin: exactly right", "executions")
-	for _, k := range chosen(deterministicKinds) {
-		printRaces(k.name, each(k.name, *systems, k.againstDdmin))
-	}
+	benchDeterministic()
 	fmt.Println()
 	header("fault", "exactly right", "names an innocent", "named after", "stops after", "random: exactly right", "cases")
 	var pooled []race

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/value"
@@ -63,6 +64,12 @@ func (s *system) runPlain(ctx context.Context, chosen value.Object) (r reply, er
 		return exited(cannotJudge, err.Error()), nil
 	}
 	return r, s.cannotStart(job.Args[0], err)
+}
+
+// isBase reports whether a case has none of the hunks of a change.
+func (s *system) isBase(chosen value.Object) bool {
+	c := s.Change()
+	return c != nil && !slices.ContainsFunc(c.Hunks, func(h change.Hunk) bool { return chosen[h.Name] == true })
 }
 
 func exited(code int, output string) reply {

@@ -43,7 +43,8 @@ type Record struct {
 	Executions int                `json:"executions"`
 	// Crash is the first crash or time-out.
 	Crash *process.Crash `json:"crash,omitempty"`
-	// Exit is kept for a plain command that did not pass.
+	// Exit is kept for a plain command that did not pass, and for one with none of the hunks
+	// of a change, which shows what it prints when all is well.
 	Exit *Exit `json:"exit,omitempty"`
 }
 
@@ -71,6 +72,9 @@ func (r Record) Violated() bool {
 	}
 	return false
 }
+
+// Passed reports whether a plain command exited with 0.
+func (r Record) Passed() bool { return r.Exit == nil || r.Exit.Code == 0 }
 
 // withoutInputs returns the record without its inputs, which may be large.
 func (r Record) withoutInputs() Record {

@@ -147,7 +147,7 @@ func (t *trial) execute(role string, input value.Value, seedGroup string, repeat
 	if t.onExecution != nil {
 		t.onExecution(Execution{Role: role, Stdin: call, Output: r.output, Crash: crash, Exit: r.exit})
 	}
-	if r.exit != nil && r.exit.Code != 0 {
+	if r.exit != nil && (r.exit.Code != 0 || t.system.isBase(t.env.Components)) {
 		t.record.Exit = r.exit
 	}
 	for name, f := range r.invariants {

@@ -36,7 +36,7 @@ const (
 )
 
 func endingOf(records []experiment.Record) Ending {
-	passed := slices.ContainsFunc(records, func(r experiment.Record) bool { return r.Exit == nil })
+	passed := slices.ContainsFunc(records, experiment.Record.Passed)
 	switch failed := slices.ContainsFunc(records, experiment.Record.Violated); {
 	case passed && failed:
 		return Varies
@@ -118,7 +118,7 @@ func NewAnswer(e *experiment.Experiment, records []experiment.Record, s *experim
 		}
 	}
 	switch whole := records[0]; {
-	case whole.Exit == nil:
+	case whole.Passed():
 	case !whole.Violated():
 		s.Warnings = append(s.Warnings, "the command could not judge the whole change: it exited with 125")
 	case a.Ending == Varies && !slices.ContainsFunc(a.Failing, func(f Failing) bool { return f.Code == whole.Exit.Code }):

@@ -84,6 +84,9 @@ type driver struct {
 	rounds, left int
 	// given counts the earlier draws that the loop was told of, and earlier all of them.
 	given, earlier int
+	likeness likeness
+	// unlike counts the mixes of hunks that failed in another way than the whole change.
+	unlike int
 }
 
 // inLoop reports whether a closed loop asked for a case.
@@ -216,6 +219,10 @@ func (d *driver) outcomes(records []experiment.Record) (outcomes []loop.Outcome)
 			if f.Held != nil && (name != experiment.Completes || !d.experiment.Plain()) {
 				o.Violated[name] = f.Violated()
 			}
+		}
+		if d.experiment.Change() != nil && d.likeness.unlike(r, o.Row) {
+			clear(o.Violated)
+			d.unlike++
 		}
 		outcomes = append(outcomes, o)
 	}

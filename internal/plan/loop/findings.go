@@ -10,6 +10,9 @@ import (
 type Findings struct {
 	// Decided is false if the budget ran out first.
 	Decided bool
+	// Swept says that the cases with everything on and the faults repaired have held, and
+	// Early that the loop stopped there.
+	Swept, Early bool
 	loop    *loop
 }
 

@@ -96,6 +96,12 @@ func (t *target) meets(row []int) *fault {
 	return nil
 }
 
+// without returns a target that knows all the faults but one.
+func (t *target) without(f *fault) *target {
+	others := slices.DeleteFunc(slices.Clone(t.faults), func(g *fault) bool { return g == f })
+	return &target{name: t.name, gaps: t.gaps, faults: others}
+}
+
 // obstacle returns a known fault or gap that would hide what else a row does, or nil.
 func (t *target) obstacle(row []int) *fault {
 	if f := t.meets(row); f != nil || t.gaps == nil {

@@ -6,10 +6,12 @@
 //     a bisection that allows for flaky verdicts and causeless ones (bisect.go, rates.go)
 //   - confirm each of those components by pairs of cases (confirm.go)
 //
-// All later cases hold the fault repaired, and the loop stops once a further one would
-// most likely have shown. Only pairs name a component, and their error rate holds
-// whatever chose them (ledger.go). So the priors and thresholds of the other steps decide
-// only how many cases it takes, and which faults are missed. bench/plan measures both.
+// All later cases hold the fault repaired. The loop stops once a further one would most
+// likely have shown or, if hasty, once all the rest holds together (sweep.go).
+//
+// Only pairs name a component, and their error rate holds whatever chose them (ledger.go).
+// So the priors and thresholds of the other steps decide only how many cases it takes, and
+// which faults are missed. bench/plan measures both.
 package loop
 
 import (
@@ -71,7 +73,8 @@ type Options struct {
 	Inputs bool
 	// Deterministic says that the states and the input decide the verdicts.
 	Deterministic bool
-	// Hasty gives up sooner while nothing is violated. It changes no case before that.
+	// Hasty stops once a sweep has held, and gives up sooner while nothing is violated. It
+	// changes no case before that.
 	Hasty bool
 	// Whole, if set, is the one row whose violations are to be explained, such as all
 	// the hunks of a change. A fault that it does not meet is avoided, and not reported.
@@ -119,14 +122,14 @@ func Run(ctx context.Context, space plan.Space, system System, opts Options) (*F
 	l.ctx = ctx
 	l.system = system
 	// Each step reports whether it had anything to do. The first that has is taken.
-	steps := []func() bool{l.open, l.observe, l.explain, l.search, l.measure, l.restore}
+	steps := []func() bool{l.open, l.observe, l.explain, l.sweep, l.isolate, l.restore, l.search, l.measure}
 	for busy := true; busy && !l.stopped(); {
 		busy = slices.ContainsFunc(steps, func(step func() bool) bool { return step() })
 	}
 	if l.err != nil {
 		return nil, l.err
 	}
-	return &Findings{Decided: !l.cut, loop: l}, nil
+	return &Findings{Decided: !l.cut, Swept: l.swept(), Early: !l.cut && l.early(), loop: l}, nil
 }
 
 func (l *loop) stopped() bool { return l.cut || l.err != nil }

@@ -11,7 +11,7 @@ import (
 func (l *loop) measure() bool {
 	// The cases for a fault that has always violated, and for any other.
 	const few, many = 6, 40
-	if l.Whole != nil {
+	if l.Whole != nil || l.early() {
 		return false
 	}
 	for _, t := range l.invariants {
@@ -21,7 +21,7 @@ func (l *loop) measure() bool {
 		}
 		f := t.faults[i]
 		f.measured = true
-		others := &target{name: t.name, gaps: t.gaps, faults: slices.Delete(slices.Clone(t.faults), i, i+1)}
+		others := t.without(f)
 		first := len(l.cases)
 		l.run(l.within(others, f, few)...)
 		seen := l.where(t, func(c pastCase) bool { return c.fresh && f.when.holds(c.Row) })

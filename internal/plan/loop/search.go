@@ -71,8 +71,8 @@ func (l *loop) open() bool {
 	// A whole has no other row to offer, so there a flaky baseline gets more chances.
 	again := l.Whole != nil && !l.Deterministic && atBaseline < 4
 	switch {
-	case l.Whole != nil && len(l.cases) == 0:
-		l.seek(Case{Row: l.Whole, Reason: "try the whole"})
+	case l.sweeps() && len(l.cases) == 0:
+		l.seek(Case{Row: l.full(), Reason: "try everything on"})
 	case len(l.cases) > 0 && (atBaseline == 0 || again) && l.Allowed(baseline):
 		l.run(Case{Row: baseline, Reason: "try the baseline"})
 	case l.Whole != nil || len(l.cases) >= enough && l.invariants != nil || len(l.cases) >= 4*enough:
@@ -107,6 +107,9 @@ func (l *loop) observe() bool {
 // are fair to faults of every kind. While nothing is violated, it takes the whole budget
 // unless it is hasty.
 func (l *loop) search() bool {
+	if l.early() {
+		return false
+	}
 	var least *target
 	missed := missedAtMost
 	if l.exhaustible() {
@@ -120,7 +123,7 @@ func (l *loop) search() bool {
 			least, missed = t, chance
 		}
 	}
-	if l.Hasty && !violated && !l.exhaustible() && least != nil && least.unseen.missed(blatant) <= missedAtMost {
+	if l.Hasty && !violated && !l.Deterministic && least != nil && least.unseen.missed(blatant) <= missedAtMost {
 		return false
 	}
 	if (violated || l.Hasty) && (least == nil || l.searched >= patience) {

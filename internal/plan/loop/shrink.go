@@ -113,7 +113,7 @@ func (l *loop) standsOut(t *target, failure int) bool {
 // failsAgain repeats a point until it has more than a known number of failures, and
 // reports whether it has. It stops once the weakest fault sought would have shown.
 func (l *loop) failsAgain(t *target, row []int, input, known int) bool {
-	repeats := known + int(math.Ceil(math.Log(missedAtMost)/math.Log1p(-weakest)))
+	repeats := known + toShow(weakest)
 	if l.Deterministic {
 		repeats = 1
 	}
@@ -216,7 +216,8 @@ func (q *inquiry) chain(other []int) [][]int {
 // challenge looks for the literals that the baseline shares with the failing row, such
 // as a component that does harm by being off. It narrows towards rows that put each
 // variable in each other state. Another fault could make one of those fail, so a random
-// row and its opposite follow. Last come the rows that are known to hold.
+// row and its opposite follow, unless isolate will see to that. Last come the rows that
+// are known to hold.
 func (q *inquiry) challenge() {
 	if q.Whole != nil {
 		q.narrow(q.Whole)
@@ -229,9 +230,11 @@ func (q *inquiry) challenge() {
 		for by := range most - 1 {
 			q.narrow(q.shifted(found, by))
 		}
-		random := q.Draw(q.rng)
-		q.narrow(random)
-		q.narrow(q.shifted(random, 0))
+		if !q.sweeps() || q.target.gaps == nil {
+			random := q.Draw(q.rng)
+			q.narrow(random)
+			q.narrow(q.shifted(random, 0))
+		}
 	}
 	q.answerCounterexamples()
 }
