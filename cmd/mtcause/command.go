@@ -21,15 +21,16 @@ import (
 
 // commandFlags are the flags with which run varies a plain command.
 type commandFlags struct {
-	vary    []string
-	changes string
-	timeout time.Duration
+	vary, copy []string
+	changes    string
+	timeout    time.Duration
 }
 
 func (f *commandFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.vary, "vary", nil, "vary a switch `name`, or name=variant,variant,… of a COMMAND (repeatable)")
 	flags.StringVar(&f.changes, "changes", "", "vary the hunks between commit `REV` and the working tree")
+	flags.StringArrayVar(&f.copy, "copy", nil, "with --changes, give each mix the files in `PATH` that git ignores, such as node_modules (repeatable)")
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "count a COMMAND that takes longer as failed")
 }
 
@@ -58,6 +59,8 @@ func (f *commandFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("--timeout %v: choose a time such as 30s", f.timeout)
 	case given("changes") && (given("vary") || given("cases") || given("plan")):
 		return errors.New("--changes chooses its own cases: drop --vary, --cases and --plan")
+	case given("copy") && !given("changes"):
+		return errors.New("--copy is for --changes, which alone runs in a scratch copy: drop it")
 	case given("vary") && given("plan"):
 		return errors.New("--plan needs an experiment: drop it, or write one")
 	}
@@ -68,7 +71,7 @@ func (f *runFlags) loadCommand(cmd *cobra.Command, args []string) (_ *experiment
 	c := experiment.Command{Args: args, Timeout: f.command.timeout}
 	if cmd.Flags().Changed("changes") {
 		own := []string{f.log, f.log + experiment.JournalSuffix, f.log + decide.PlannedSuffix}
-		c.Change, err = change.Read(cmd.Context(), change.Options{Revision: f.command.changes, Command: args, Skip: own})
+		c.Change, err = change.Read(cmd.Context(), change.Options{Revision: f.command.changes, Command: args, Skip: own, Copy: f.command.copy})
 	} else {
 		c.Varied, err = decide.ParseVaried(f.command.vary)
 	}

@@ -29,10 +29,16 @@ type Change struct {
 	Hunks        []Hunk
 	// Kept holds the new files that the command names. They are in every mix.
 	Kept []Hunk
-	// Submodules says that the tree has some, which a copy leaves empty.
-	Submodules bool `json:"-"`
+	// Copied holds the paths whose ignored files are in every mix, as the user gave them.
+	Copied []string `json:",omitempty"`
+	// LeftOut holds the other ignored paths, from the current folder.
+	LeftOut []string `json:"-"`
+	// Moved holds the submodules that have changed. Every mix has them as they are now.
+	Moved []string `json:"-"`
 
-	objects, objectFormat string
+	top, objects, objectFormat string
+	// extras holds the paths, from the top, that a copy takes as they are. A folder's ends in a slash.
+	extras []string
 }
 
 // Options says which change to read.
@@ -43,6 +49,8 @@ type Options struct {
 	Command []string
 	// Skip holds the paths of files that are no part of the change, such as the run's log.
 	Skip []string
+	// Copy holds the paths whose ignored files the check needs.
+	Copy []string
 }
 
 // Read reads the change of the repository that holds the current folder. Files that git
@@ -57,8 +65,8 @@ func Read(ctx context.Context, opts Options) (_ *Change, err error) {
 	} else if len(lines) != 6 { // an older one prints the flag that it does not know
 		return nil, errors.New("--changes needs git 2.31 or later")
 	}
-	top, index := lines[0], lines[2]
-	c := &Change{objects: lines[1], objectFormat: lines[3], Prefix: lines[4]}
+	index := lines[2]
+	c := &Change{Copied: opts.Copy, top: lines[0], objects: lines[1], objectFormat: lines[3], Prefix: lines[4]}
 	base, err := git{}.run(ctx, "rev-parse", "--verify", "--end-of-options", opts.Revision+"^{commit}")
 	if err != nil {
 		return nil, fmt.Errorf("--changes %s: git knows no such commit; name one at which the command passes, such as HEAD or main", opts.Revision)
@@ -70,16 +78,19 @@ func Read(ctx context.Context, opts Options) (_ *Change, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, supervisor.Close()) }()
-	named := c.filesWithin(top, opts.Command)
-	g, err := c.stage(ctx, top, index, supervisor.Scratch, named)
+	named := c.filesWithin(opts.Command)
+	g, err := c.stage(ctx, index, supervisor.Scratch, named)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.findExtras(ctx, g); err != nil {
 		return nil, err
 	}
 	hunks, err := c.diff(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	skipped := c.filesWithin(top, opts.Skip)
+	skipped := c.filesWithin(opts.Skip)
 	for _, h := range hunks {
 		switch {
 		case slices.Contains(skipped, h.path):
@@ -99,27 +110,50 @@ func Read(ctx context.Context, opts Options) (_ *Change, err error) {
 	return c, nil
 }
 
-// filesWithin returns, from the top of the tree, those of some words that name a file in it.
-func (c *Change) filesWithin(top string, words []string) (paths []string) {
-	for _, word := range words {
-		if !filepath.IsAbs(word) {
-			word = filepath.Join(top, c.Prefix, word)
+// Files returns, for each hunk, the index of the first one in its file.
+func (c *Change) Files() (first []int) {
+	for i, h := range c.Hunks {
+		if i > 0 && h.path == c.Hunks[i-1].path {
+			i = first[i-1]
 		}
-		folder, _ := filepath.EvalSymlinks(filepath.Dir(word))
-		path, err := filepath.Rel(top, filepath.Join(folder, filepath.Base(word)))
-		if info, missing := os.Stat(word); err == nil && missing == nil && !info.IsDir() && filepath.IsLocal(path) {
-			paths = append(paths, filepath.ToSlash(path))
+		first = append(first, i)
+	}
+	return first
+}
+
+// filesWithin returns, from the top of the tree, those of some words that name a file in it.
+func (c *Change) filesWithin(words []string) (paths []string) {
+	for _, word := range words {
+		if path, info := c.locate(word); info != nil && !info.IsDir() {
+			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
+// locate returns a path as seen from the top of the tree, and what is there. That is nil
+// if nothing is, or if it lies outside the tree.
+func (c *Change) locate(word string) (string, fs.FileInfo) {
+	if !filepath.IsAbs(word) {
+		word = filepath.Join(c.top, c.Prefix, word)
+	}
+	word = filepath.Clean(word)
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(word))
+	path, err := filepath.Rel(c.top, filepath.Join(folder, filepath.Base(word)))
+	info, missing := os.Lstat(word)
+	if err != nil || missing != nil || !filepath.IsLocal(path) {
+		return "", nil
+	}
+	return filepath.ToSlash(path), info
+}
+
 // stage adds the whole working tree, and some files even if they are ignored, to a copy
 // of the index. It returns the git that sees that copy.
-func (c *Change) stage(ctx context.Context, top, index, scratch string, forced []string) (git, error) {
+func (c *Change) stage(ctx context.Context, index, scratch string, forced []string) (git, error) {
 	ownIndex, ownObjects := filepath.Join(scratch, "index"), filepath.Join(scratch, "objects")
-	g := git{dir: top, env: []string{"GIT_INDEX_FILE=" + ownIndex, "GIT_OBJECT_DIRECTORY=" + ownObjects}}
-	if err := errors.Join(c.lendObjects(ownObjects), copyIndex(index, ownIndex)); err != nil {
+	g := git{dir: c.top, env: []string{"GIT_INDEX_FILE=" + ownIndex, "GIT_OBJECT_DIRECTORY=" + ownObjects}}
+	// The index keeps its time, by which git tells the entries that it cannot trust.
+	if err := errors.Join(c.lendObjects(ownObjects), mirror(index, ownIndex)); err != nil {
 		return g, err
 	}
 	_, err := g.run(ctx, "add", "--all")
@@ -137,21 +171,6 @@ func (c *Change) lendObjects(folder string) error {
 	return os.WriteFile(filepath.Join(folder, "info", "alternates"), []byte(c.objects+"\n"), 0o600)
 }
 
-// copyIndex keeps the file's time, by which git tells the entries that it cannot trust.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
 func (c *Change) diff(ctx context.Context, g git) ([]Hunk, error) {
 	diff := func(format ...string) (string, error) {
 		return g.run(ctx, slices.Concat([]string{"diff-index", "--cached", "--find-renames", "--ignore-submodules"}, format, []string{c.Base, "--"})...)
@@ -164,10 +183,10 @@ func (c *Change) diff(ctx context.Context, g git) ([]Hunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	modes, err := g.run(ctx, "ls-files", "--stage", "-z")
+	changed, err := g.list(ctx, "diff-index", "--cached", "--name-only", "-z", "--ignore-submodules=none", c.Base, "--")
 	if err != nil {
 		return nil, err
 	}
-	c.Submodules = strings.Contains("\x00"+modes, "\x00160000 ")
+	c.Moved = slices.DeleteFunc(changed, func(path string) bool { return !slices.Contains(c.extras, path+"/") })
 	return split(names, patch)
 }

@@ -155,6 +155,50 @@ func TestAMixHasItsHunksInTheirPlaces(t *testing.T) {
 	}
 }
 
+func TestACopyHasItsSubmodulesAndTheIgnoredFilesAskedFor(t *testing.T) {
+	commit(t, map[string]string{"lib.c": "library\n"})
+	library, err := os.Getwd()
+	must(t, err)
+	commit(t, map[string]string{".gitignore": "deps*/\nbuild/\n*.h\n", "main.c": "old\n"})
+	for _, args := range [][]string{
+		{"-c", "protocol.file.allow=always", "submodule", "add", library, "lib"},
+		{"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "Add lib"},
+	} {
+		_, err := git{}.run(t.Context(), args...)
+		must(t, err)
+	}
+	write(t, map[string]string{"main.c": "new\n", "deps [1]/a/b.js": "b", "gen/a.h": "a", "gen/b.h": "b", "config.h": "c", "build/main.o": "o"})
+	before := contents(t, ".", true)
+	c, err := Read(t.Context(), Options{Revision: "HEAD", Copy: []string{"deps [1]/", "gen", "./config.h"}})
+	must(t, err)
+	if !slices.Equal(c.LeftOut, []string{"build"}) || len(c.Moved) > 0 {
+		t.Errorf("left out %q, and moved %q", c.LeftOut, c.Moved)
+	}
+	mix, err := c.NewCopy(t.Context(), t.TempDir())
+	must(t, err)
+	want := contents(t, ".", false)
+	delete(want, "build/main.o")
+	delete(want, "lib/.git")
+	for range 2 { // the second case must not see what the first did
+		dir, err := mix.Set(t.Context(), func(Hunk) bool { return true })
+		must(t, err)
+		if got := contents(t, dir, false); !maps.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		for _, path := range []string{"deps [1]/a/b.js", "deps [1]/cache", "lib/lib.c", "lib/lib.o", "config.h"} {
+			write(t, map[string]string{filepath.Join(dir, path): "spoilt"})
+		}
+	}
+	if !maps.Equal(before, contents(t, ".", true)) {
+		t.Error("the repository has changed")
+	}
+	for _, path := range []string{"main.c", "missing", ".."} {
+		if _, err := Read(t.Context(), Options{Revision: "HEAD", Copy: []string{path}}); err == nil {
+			t.Errorf("--copy %s was accepted", path)
+		}
+	}
+}
+
 func FuzzSplit(f *testing.F) {
 	f.Add("M\x00f\x00", "diff --git a/f b/f\nold mode 100644\nnew mode 100755\nindex 1..2\n--- a/f\n+++ b/f\n@@ -1,2 +1 @@\n a\n-b\n")
 	f.Add("R100\x00f\x00g\x00T\x00g\x00", "diff --git a/f b/g\ndiff --git a/g b/g\ndiff --git a/g b/g\n")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -64,9 +65,32 @@ func (c *Copy) Set(ctx context.Context, applied func(Hunk) bool) (dir string, er
 	if _, err := c.git.run(ctx, "read-tree", "--reset", "-u", strings.TrimSpace(tree)); err != nil {
 		return "", err
 	}
-	if _, err := c.git.run(ctx, "clean", "-ffdxq"); err != nil {
+	if err := c.tidy(ctx); err != nil {
 		return "", err
 	}
 	dir = filepath.Join(c.git.dir, c.change.Prefix)
 	return dir, os.MkdirAll(dir, 0o777)
+}
+
+// special matches what has a meaning in a pattern of git's.
+var special = regexp.MustCompile(`[\\*?\[ ]`)
+
+// tidy removes the files that the mix does not have, and brings the extras back to what
+// they are in the working tree. Their folders are spared, since they may be slow to copy.
+func (c *Copy) tidy(ctx context.Context) error {
+	clean := []string{"clean", "-ffdxq"}
+	for _, path := range c.change.extras {
+		if strings.HasSuffix(path, "/") {
+			clean = append(clean, "--exclude=/"+special.ReplaceAllString(path, `\$0`))
+		}
+	}
+	if _, err := c.git.run(ctx, clean...); err != nil {
+		return err
+	}
+	for _, path := range c.change.extras {
+		if err := mirror(filepath.Join(c.change.top, path), filepath.Join(c.git.dir, path)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -38,6 +38,12 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	return string(stdout), nil
 }
 
+// list runs a command that ends each of its entries with a NUL.
+func (g git) list(ctx context.Context, args ...string) ([]string, error) {
+	out, err := g.run(ctx, args...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
 // forgetRepository clears the variables by which a hook's environment names the user's
 // repository. With them, git would work on that from within a scratch copy, whether this
 // package ran it or the user's command did.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/experiment"
 	"github.com/mtcause/mtcause/internal/plan"
 	"github.com/mtcause/mtcause/logs"
@@ -125,8 +126,8 @@ func NewAnswer(e *experiment.Experiment, records []experiment.Record, s *experim
 		s.Warnings = append(s.Warnings, fmt.Sprintf("the whole change, case %s, exited with %d and the smallest failing mix "+
 			"did not, so that mix may fail for another reason", whole.ID(), whole.Exit.Code))
 	}
-	if c.Submodules {
-		s.Warnings = append(s.Warnings, "submodules are empty in the scratch copy, and their changes are not switched")
+	if len(c.Moved) > 0 {
+		s.Warnings = append(s.Warnings, "every mix has these changed submodules as they are now, so their changes were not tried: "+wording.List(c.Moved, "and", 5))
 	}
 	return a
 }

@@ -84,7 +84,7 @@ type driver struct {
 	rounds, left int
 	// given counts the earlier draws that the loop was told of, and earlier all of them.
 	given, earlier int
-	likeness likeness
+	likeness       likeness
 	// unlike counts the mixes of hunks that failed in another way than the whole change.
 	unlike int
 }
@@ -106,6 +106,13 @@ type Options struct {
 // It writes those that it chose beside the run's log, whose path is given.
 func Run(ctx context.Context, e *experiment.Experiment, run *experiment.Run, log string, opts Options) (*Report, error) {
 	d := &driver{experiment: e, space: plan.SpaceOf(e.Mix()), run: run, left: opts.Budget}
+	if c := e.Change(); c != nil { // in the order of the patch, in which neighbours are related
+		byName := d.space
+		d.space.Variables = nil
+		for _, h := range c.Hunks {
+			d.space.Variables = append(d.space.Variables, byName.Variables[byName.Find(h.Name)])
+		}
+	}
 	var released []experiment.Record
 	for _, r := range run.Records() {
 		if strings.HasPrefix(r.Batch, batchPrefix) {
@@ -134,7 +141,8 @@ func (d *driver) decide(ctx context.Context, released []experiment.Record, hasty
 		Budget: r.Budget, Seed: e.Seed, Earlier: d.outcomes(d.records[:d.given]),
 		Inputs: e.HasInputs(), Deterministic: e.Deterministic(), Hasty: hasty,
 	}
-	if e.Change() != nil {
+	if c := e.Change(); c != nil {
+		opts.Groups = c.Files()
 		opts.Whole = slices.Repeat([]int{1}, len(d.space.Variables)) // each hunk is skipped or applied
 	}
 	opts.Begun = d.takeOver(released)

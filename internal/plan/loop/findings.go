@@ -10,10 +10,9 @@ import (
 type Findings struct {
 	// Decided is false if the budget ran out first.
 	Decided bool
-	// Swept says that the cases with everything on and the faults repaired have held, and
-	// Early that the loop stopped there.
-	Swept, Early bool
-	loop    *loop
+	// Early says that the loop stopped with its sweep, and did not search for further faults.
+	Early bool
+	loop         *loop
 }
 
 // Confirmation is a component that paired cases have shown to cause violations.
@@ -69,19 +68,22 @@ func (f *Findings) Leads() (all, tied []string) {
 			}
 		}
 	}
-	// A part of a whole that never held, as when it does not build without a confirmed
-	// one, has not been cleared. It may hold the mistake that the other is blamed for.
-	for v, state := range l.Whole {
-		cleared := func(t *target) bool {
-			return l.where(t, func(c pastCase) bool { return c.Row[v] == state }).held() > 0
-		}
-		if f.Decided && l.faults() != nil && !l.suspected(v) && !slices.ContainsFunc(l.invariants, cleared) {
-			all = append(all, l.Variables[v].Name)
-		}
-	}
 	slices.Sort(all)
 	slices.Sort(tied)
 	return slices.Compact(all), slices.Compact(tied)
+}
+
+// Reverted returns the parts of a whole that are off in the largest mix that held.
+func (f *Findings) Reverted() (names []string) {
+	l := f.loop
+	for _, t := range l.invariants {
+		if l.Whole != nil && len(l.reported(t)) > 0 {
+			for _, v := range partsIn(l.largestHeld(t), off) {
+				names = append(names, l.Variables[v].Name)
+			}
+		}
+	}
+	return names
 }
 
 // Unexplained counts the violated cases that meet no fault. Of a whole, it counts only

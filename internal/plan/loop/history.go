@@ -28,6 +28,13 @@ func (c condition) names(variable int) bool {
 	return slices.ContainsFunc(c, func(lit literal) bool { return lit.variable == variable })
 }
 
+func (c condition) variables() (all []int) {
+	for _, lit := range c {
+		all = append(all, lit.variable)
+	}
+	return all
+}
+
 // only returns the literal that a variable is in one state.
 func (l *loop) only(variable, state int) literal {
 	lit := literal{variable, make([]bool, len(l.Variables[variable].States))}

@@ -76,9 +76,12 @@ type Options struct {
 	// Hasty stops once a sweep has held, and gives up sooner while nothing is violated. It
 	// changes no case before that.
 	Hasty bool
-	// Whole, if set, is the one row whose violations are to be explained, such as all
-	// the hunks of a change. A fault that it does not meet is avoided, and not reported.
+	// Whole, if set, is the row with every switch on, such as all the hunks of a change.
+	// Only its violations are to be explained: a fault that it does not meet is avoided, and not reported.
 	Whole []int
+	// Groups may give each part of the whole a number, which neighbours share if they are
+	// likely to need each other, as the hunks of a file are.
+	Groups []int
 }
 
 type loop struct {
@@ -122,14 +125,14 @@ func Run(ctx context.Context, space plan.Space, system System, opts Options) (*F
 	l.ctx = ctx
 	l.system = system
 	// Each step reports whether it had anything to do. The first that has is taken.
-	steps := []func() bool{l.open, l.observe, l.explain, l.sweep, l.isolate, l.restore, l.search, l.measure}
+	steps := []func() bool{l.open, l.observe, l.explain, l.sweep, l.isolate, l.restore, l.grow, l.search, l.measure}
 	for busy := true; busy && !l.stopped(); {
 		busy = slices.ContainsFunc(steps, func(step func() bool) bool { return step() })
 	}
 	if l.err != nil {
 		return nil, l.err
 	}
-	return &Findings{Decided: !l.cut, Swept: l.swept(), Early: !l.cut && l.early(), loop: l}, nil
+	return &Findings{Decided: !l.cut, Early: !l.cut && l.early(), loop: l}, nil
 }
 
 func (l *loop) stopped() bool { return l.cut || l.err != nil }
@@ -174,8 +177,8 @@ func (l *loop) exact(t *target) bool { return l.Deterministic || t.gaps == nil }
 func (l *loop) explain() bool {
 	for _, t := range l.targets() {
 		t.faults = slices.DeleteFunc(t.faults, func(f *fault) bool { return l.counterexample(t, f) != nil })
-		if l.total(t).held() == 0 {
-			continue // there is nothing to shrink towards
+		if l.total(t).held() == 0 || l.Whole != nil && t.gaps == nil {
+			continue // there is nothing to shrink towards, or these are a whole's gaps (whole.go)
 		}
 		for i, c := range l.cases {
 			failed, _ := t.verdict(c.Outcome)

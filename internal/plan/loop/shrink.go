@@ -26,6 +26,8 @@ type inquiry struct {
 	witnesses map[int][][]int
 	// astray says that the failing row has turned out to fail only as the background does.
 	astray bool
+	// entangled says that a mix of the parts of a whole gave no verdict.
+	entangled bool
 }
 
 func (l *loop) inquire(t *target, failure int) *inquiry {
@@ -76,6 +78,9 @@ func (l *loop) shrink(t *target, failure int) {
 // pursue finds the literals, and confirms them.
 func (q *inquiry) pursue() {
 	q.row = q.narrow(q.baseline())
+	if q.Whole != nil && (q.entangled || len(partsIn(q.row, on)) > len(q.when)) {
+		q.trim()
+	}
 	q.challenge()
 	// Where a row has two causes, settling drops what they do not share. A row that holds
 	// then brings back the rest of one of them.
@@ -133,6 +138,9 @@ func (q *inquiry) narrow(other []int) []int {
 		chain := q.chain(other)
 		step, ok := q.bisect(chain)
 		switch {
+		case !ok && q.Whole != nil:
+			q.entangled = true
+			return chain[slices.IndexFunc(chain, func(row []int) bool { return q.at(q.target, point(row, q.input)).failed > 0 })]
 		case !ok:
 			q.learnGap()
 		case step == 0:

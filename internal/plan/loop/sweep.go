@@ -17,9 +17,6 @@ func (l *loop) sweeps() bool { return l.Whole != nil || l.Deterministic && l.All
 
 // full returns the row with each variable in its last state but off.
 func (l *loop) full() []int {
-	if l.Whole != nil {
-		return slices.Clone(l.Whole)
-	}
 	row := make([]int, len(l.Variables))
 	for v, variable := range l.Variables {
 		if row[v] = len(variable.States) - 1; row[v] == variable.Off() {
@@ -76,7 +73,8 @@ func (l *loop) sweepOf(t *target) (next *Case, held bool) {
 			if seen.failed == 0 && len(l.byPoint[p]) < repeats && !l.unjudged(t, p) {
 				return &Case{Row: row, InputOf: f.input, Reason: reason}, false
 			}
-			held = held && seen.failed == 0 && seen.judged > 0
+			// The mixes of a whole that give no verdict have no others to stand in for them.
+			held = held && seen.failed == 0 && (seen.judged > 0 || l.Whole != nil)
 		}
 	}
 	if !held || !l.Inputs {
@@ -98,6 +96,9 @@ func (l *loop) sweepOf(t *target) (next *Case, held bool) {
 // occurs if it can. So a fault of a and b gives two rows, since either repair alone
 // would hide a further fault of the component that it turns off.
 func (l *loop) fullest(t *target) (rows [][]int) {
+	if l.Whole != nil {
+		return l.rests(t)
+	}
 	// wanted holds the states of each variable that no row has yet.
 	wanted := make([][]int, len(l.Variables))
 	for v, variable := range l.Variables {
