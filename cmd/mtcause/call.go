@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -9,11 +11,20 @@ import (
 
 // typedFlags gives back, as words, those flags of the command line that say how to read and
 // analyse a log. Every command that analyses one takes them.
-func typedFlags(cmd *cobra.Command) (words []string) {
+func typedFlags(cmd *cobra.Command) []string {
 	shared := &cobra.Command{}
 	new(analysisFlags).register(shared)
+	return flagWords(cmd, func(name string) bool { return shared.Flags().Lookup(name) != nil })
+}
+
+// typedBut gives back the command and its flags, but for some.
+func typedBut(cmd *cobra.Command, names ...string) []string {
+	return append([]string{"mtcause", cmd.Name()}, flagWords(cmd, func(name string) bool { return !slices.Contains(names, name) })...)
+}
+
+func flagWords(cmd *cobra.Command, wanted func(name string) bool) (words []string) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if shared.Flags().Lookup(flag.Name) == nil {
+		if !wanted(flag.Name) {
 			return
 		}
 		name := "--" + flag.Name

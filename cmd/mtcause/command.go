@@ -114,9 +114,8 @@ func (f *runFlags) runCommand(cmd *cobra.Command, e *experiment.Experiment, args
 	if err != nil {
 		return err
 	}
-	answer := decide.NewAnswer(e, records, summary, report, func(id string) []string {
-		return slices.Concat([]string{"mtcause", "run", "--changes", f.command.changes, "-o", f.log, "--replay", id, "--"}, args)
-	})
+	again := f.rerun(cmd, append([]string{"--"}, args...))
+	answer := decide.NewAnswer(e, records, summary, report, again.Replay)
 	answer.Revision = f.command.changes
 	if answer.Ending != decide.NeverJudged && (report == nil || wantsJSON(cmd)) {
 		analysis, err := analyzeLogs(cmd, answer.Logs())
@@ -125,7 +124,7 @@ func (f *runFlags) runCommand(cmd *cobra.Command, e *experiment.Experiment, args
 		}
 		answer.SetAnalysis(analysis)
 	}
-	if err := printPage(cmd, answer, func() *page.Page { return plans.Command(answer) }); err != nil {
+	if err := printPage(cmd, answer, func() *page.Page { return plans.Command(answer, again) }); err != nil {
 		return err
 	}
 	if answer.Ending == decide.AlwaysFails || answer.Ending == decide.NeverJudged {

@@ -156,6 +156,7 @@ func (f *planFlags) deliver(cmd *cobra.Command, p plans.Result, text *page.Page)
 	if err := writeOutputs(f.outputs, plans.Formats, p); err != nil {
 		return err
 	}
+	text.Next(plans.NextStep(p, append(typedBut(cmd, "format"), cmd.Flags().Args()...), f.experiment, f.outputs))
 	return printPage(cmd, p, func() *page.Page { return text })
 }
 

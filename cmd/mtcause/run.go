@@ -117,7 +117,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	case e.Plain() && !cmd.Flags().Changed("replay"):
 		return f.runCommand(cmd, e, args)
 	case f.loop.untilDecided:
-		return f.runLoop(cmd, e)
+		return f.runLoop(cmd, e, args)
 	case cmd.Flags().Changed("replay"):
 		replay, err := e.Replay(cmd.Context(), f.log, f.replay)
 		if err != nil {

@@ -94,3 +94,6 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	}
 	return json.Marshal(string(v))
 }
+
+// Len returns the number of cases.
+func (p *Plan) Len() int { return len(p.Cases) }

@@ -2,7 +2,6 @@ package decide
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
@@ -71,13 +70,15 @@ type Answer struct {
 	Ending Ending  `json:"ending"`
 	// Failing holds the smallest failing case of each fault. If no case was judged, it has one of those.
 	Failing []Failing `json:"failing"`
-	// Hunks holds the guilty hunks of a change, and then its leads.
+	// Hunks holds those that the smallest failing mixes of a change have.
 	Hunks []Hunk `json:"hunks"`
 	// Analysis is nil if no case has a verdict.
 	Analysis *analyze.Result `json:"analysis"`
 	// Revision is that of --changes, and Switched the number of its hunks.
 	Revision string `json:"-"`
 	Switched int    `json:"-"`
+	// LeftOut holds the ignored paths that the scratch copy lacks.
+	LeftOut []string `json:"-"`
 }
 
 // Failing is a case that did not pass, and how to see that again.
@@ -111,20 +112,14 @@ func NewAnswer(e *experiment.Experiment, records []experiment.Record, s *experim
 		return a
 	}
 	a.Switched = len(c.Hunks)
-	for _, confirmed := range []bool{true, false} {
-		for _, h := range c.Hunks {
-			if confirmed && r.confirms(h.Name) || !confirmed && slices.Contains(r.Unconfirmed, h.Name) {
-				a.Hunks = append(a.Hunks, Hunk{h.Name, confirmed, h.Text()})
-			}
+	for _, h := range c.Hunks {
+		if confirmed := r.confirms(h.Name); confirmed || slices.Contains(r.Unconfirmed, h.Name) {
+			a.Hunks = append(a.Hunks, Hunk{h.Name, confirmed, h.Text()})
 		}
 	}
-	switch whole := records[0]; {
-	case whole.Passed():
-	case !whole.Violated():
+	a.LeftOut = c.LeftOut
+	if whole := records[0]; !whole.Passed() && !whole.Violated() {
 		s.Warnings = append(s.Warnings, "the command could not judge the whole change: it exited with 125")
-	case a.Ending == Varies && !slices.ContainsFunc(a.Failing, func(f Failing) bool { return f.Code == whole.Exit.Code }):
-		s.Warnings = append(s.Warnings, fmt.Sprintf("the whole change, case %s, exited with %d and the smallest failing mix "+
-			"did not, so that mix may fail for another reason", whole.ID(), whole.Exit.Code))
 	}
 	if len(c.Moved) > 0 {
 		s.Warnings = append(s.Warnings, "every mix has these changed submodules as they are now, so their changes were not tried: "+wording.List(c.Moved, "and", 5))

@@ -29,6 +29,9 @@ const (
 	mostEarlier = 2000
 )
 
+// MaxBudget is the most cases that a loop may be given.
+const MaxBudget = 100_000
+
 // Unexplained is the code of the warning that violations are left over.
 const Unexplained = "unexplained"
 
@@ -53,8 +56,15 @@ type Report struct {
 	// Observed names the suspects that cannot be switched alone.
 	Observed []string `json:"observed"`
 	// Unconfirmed names those that the loop suspects, but pairs have not confirmed. No error rate holds for them.
-	Unconfirmed []string         `json:"unconfirmed"`
-	Invariants  []loop.Invariant `json:"invariants"`
+	Unconfirmed []string `json:"unconfirmed"`
+	// Uncleared names the other hunks that the largest passing mix lacks.
+	Uncleared  []string         `json:"uncleared"`
+	Invariants []loop.Invariant `json:"invariants"`
+	// Early says that it stopped once the rest had passed, with no search for further causes.
+	Early bool `json:"early"`
+	// Unlike counts the mixes of hunks that failed in another way than the whole change.
+	Unlike int  `json:"unlike"`
+	Inputs bool `json:"-"`
 	// Deterministic says that the verdicts were taken to be repeatable, so one pair confirmed.
 	Deterministic bool `json:"deterministic"`
 	Hasty         bool `json:"-"`
@@ -98,7 +108,8 @@ func inLoop(r experiment.Record) bool {
 type Options struct {
 	// Budget is the most cases to run.
 	Budget int
-	// Hasty gives up sooner while nothing is violated.
+	// Hasty stops once the rest passes with the causes repaired, where one case can show that,
+	// and gives up sooner while nothing is violated.
 	Hasty bool
 }
 
@@ -154,6 +165,10 @@ func (d *driver) decide(ctx context.Context, released []experiment.Record, hasty
 	r.Decided = findings.Decided
 	r.Confirmed = findings.Confirmed()
 	r.Unconfirmed = unconfirmed
+	r.Uncleared = findings.Uncleared()
+	r.Early = findings.Early
+	r.Unlike = d.unlike
+	r.Inputs = opts.Inputs
 	r.Invariants = findings.Invariants()
 	r.Deterministic = opts.Deterministic
 	for _, i := range findings.Smallest() {
@@ -166,8 +181,11 @@ func (d *driver) decide(ctx context.Context, released []experiment.Record, hasty
 	r.Drawn = len(d.draws())
 
 	if !r.Decided && r.Violated() {
-		r.Warnings.Add("undecided", nil, "Rates and shares may be far from those of the stated mix: "+
+		r.Warnings.Add("undecided", nil, "Rates and shares may be far from those of random cases: "+
 			"until a fault is pinned down, it counts as often as the chosen cases met it.")
+	}
+	if r.Early && !e.Plain() {
+		r.Warnings.Add("early", nil, "Rates and shares count only the causes found, and rest on few cases.")
 	}
 	if n := findings.Unexplained(); n > 0 && r.Decided && len(r.Confirmed) > 0 && len(r.Observed) == 0 {
 		r.Warnings.Add(Unexplained, nil, "What was found does not explain %s. The cause may be chance, the input, "+

@@ -13,8 +13,8 @@ import (
 // would allocate. Such a failure says nothing of the one in question, so it counts as no
 // verdict, like the "unresolved" outcome of delta debugging.
 //
-// To take another failure for the same costs cases. To take the same for another makes
-// hunks seem tied. Neither confirms a hunk, which takes a mix that passes.
+// To take the same failure for another only makes more hunks seem tied, while the reverse
+// can drop the guilty one. So the test is strict: two crashes share most of their lines.
 type likeness struct {
 	// usual holds the lines that the command prints when it passes.
 	usual lines
@@ -36,33 +36,27 @@ func (l *likeness) unlike(r experiment.Record, row []int) bool {
 	return false
 }
 
-// alike reports whether more than half of the shorter of two outputs is in the other, for
-// a mix may fail fewer of the tests, or more. Silent failures go by their exit codes.
+// alike reports whether one of two outputs has all the lines of the other, for a mix may
+// fail fewer of the tests, or more. Silent failures go by their exit codes.
 func (l *likeness) alike(a, b experiment.Exit) bool {
 	first, second := linesOf(a.Output, l.usual), linesOf(b.Output, l.usual)
-	if len(first) == 0 && len(second) == 0 {
-		return a.Code == b.Code
+	if len(first) == 0 || len(second) == 0 {
+		return len(first) == len(second) && a.Code == b.Code
 	}
-	shared := lines{}
-	for line := range first {
-		if second[line] {
-			shared[line] = true
-		}
-	}
-	return 2*shared.size() > min(first.size(), second.size())
+	return first.within(second) || second.within(first)
 }
 
 // lines is a set of lines.
 type lines map[string]bool
 
-// number matches a word with a digit in it: a time, a line number, an address or the name
-// of a scratch folder. Those differ between runs of the same failure.
-var number = regexp.MustCompile(`\w*\d\w*`)
+// fleeting matches what differs between runs of the same failure: the name of a temporary
+// file or folder, and a word with a digit in it, such as a time, a line number or an address.
+var fleeting = regexp.MustCompile(`(?i)[/\\](tmp|temp|T)[/\\][^/\\\s]+|\w*\d(\w|\.\d|µ)*`)
 
-// linesOf returns the lines of an output without their numbers, but for some.
+// linesOf returns the lines of an output without what is fleeting, but for some.
 func linesOf(output string, except lines) lines {
 	set := lines{}
-	for line := range strings.Lines(number.ReplaceAllString(output, "0")) {
+	for line := range strings.Lines(fleeting.ReplaceAllString(output, "0")) {
 		if line = strings.Join(strings.Fields(line), " "); line != "" && !except[line] {
 			set[line] = true
 		}
@@ -70,9 +64,11 @@ func linesOf(output string, except lines) lines {
 	return set
 }
 
-func (s lines) size() (bytes int) {
+func (s lines) within(other lines) bool {
 	for line := range s {
-		bytes += len(line)
+		if !other[line] {
+			return false
+		}
 	}
-	return bytes
+	return true
 }

@@ -52,8 +52,8 @@ func LogWarnings(paths []string) (warnings warning.List) {
 			warnings.Add("planned-mix", []string{path}, "The closed loop chose the cases of %s, so these rates "+
 				"and shares are not those of the experiment's mix. Leave it out to get those.", path)
 		} else if info, err := os.Stat(planned); err == nil && info.Size() > 0 && !slices.Contains(paths, planned) {
-			warnings.Add(warning.PlannedAside, []string{planned}, "These are only the closed loop's draws from the "+
-				"stated mix. For what all its cases show, give %s too, or repeat the `run --until-decided` command. "+
+			warnings.Add(warning.PlannedAside, []string{planned}, "These are only the closed loop's draws, "+
+				"which are random cases. For what all its cases show, give %s too, or repeat the `run --until-decided` command. "+
 				"For more draws, use `run --cases`.", planned)
 		}
 	}

@@ -12,7 +12,7 @@ type Findings struct {
 	Decided bool
 	// Early says that the loop stopped with its sweep, and did not search for further faults.
 	Early bool
-	loop         *loop
+	loop  *loop
 }
 
 // Confirmation is a component that paired cases have shown to cause violations.
@@ -73,14 +73,17 @@ func (f *Findings) Leads() (all, tied []string) {
 	return slices.Compact(all), slices.Compact(tied)
 }
 
-// Reverted returns the parts of a whole that are off in the largest mix that held.
-func (f *Findings) Reverted() (names []string) {
+// Uncleared returns the parts of a whole that are in no fault, and yet not in the largest
+// mix that held. They may only need a guilty part, or hold a mistake of their own.
+func (f *Findings) Uncleared() []string {
 	l := f.loop
+	names := []string{}
 	for _, t := range l.invariants {
-		if l.Whole != nil && len(l.reported(t)) > 0 {
-			for _, v := range partsIn(l.largestHeld(t), off) {
-				names = append(names, l.Variables[v].Name)
-			}
+		if l.Whole == nil || len(l.reported(t)) == 0 {
+			continue
+		}
+		for _, v := range slices.DeleteFunc(partsIn(l.largestHeld(t), off), l.suspected) {
+			names = append(names, l.Variables[v].Name)
 		}
 	}
 	return names

@@ -2,7 +2,9 @@ package loop_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mtcause/mtcause/internal/plan"
@@ -79,25 +81,96 @@ func TestExplainsOnlyTheWhole(t *testing.T) {
 	needs := func(a, b int) switchboard.Fault { return switchboard.Fault{When: map[int]int{a: 1, b: 0}, Chance: 1} }
 	anywhere := func([]int) bool { return true }
 	for name, c := range map[string]struct {
-		faults      []switchboard.Fault
-		judged      func(row []int) bool
-		want, leads []string
+		faults                 []switchboard.Fault
+		judged                 func(row []int) bool
+		want, leads, uncleared string
 	}{
-		"two faults":                            {[]switchboard.Fault{on(1, 3, 17), on(1, 9)}, anywhere, []string{"s03", "s09", "s17"}, nil},
-		"a part fails without another":          {[]switchboard.Fault{on(1, 12), needs(2, 15)}, anywhere, []string{"s12"}, nil},
-		"two parts fail unless both are":        {[]switchboard.Fault{on(1, 12), needs(2, 15), needs(15, 2)}, anywhere, []string{"s12"}, nil},
-		"mixes that cannot be judged":           {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[1] == r[18] && r[5] <= r[14] && r[12] <= r[16] }, []string{"s12"}, nil},
-		"the guilty needs one that fails alone": {[]switchboard.Fault{on(1, 12), needs(4, 12)}, func(r []int) bool { return r[12] <= r[4] }, []string{"s04"}, []string{"s12"}},
-		"several need the guilty":               {[]switchboard.Fault{on(1, 3)}, func(r []int) bool { return max(r[5], r[6], r[7]) <= r[3] }, []string{"s03"}, []string{"s05", "s06", "s07"}},
-		"the guilty is tied to the other":       {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] == r[4] }, nil, []string{"s04", "s12"}},
+		"two faults":                     {[]switchboard.Fault{on(1, 3, 17), on(1, 9)}, anywhere, "s03 s09 s17", "", ""},
+		"a part fails without another":   {[]switchboard.Fault{on(1, 12), needs(2, 15)}, anywhere, "s12", "", ""},
+		"two parts fail unless both are": {[]switchboard.Fault{on(1, 12), needs(2, 15), needs(15, 2)}, anywhere, "s12", "", ""},
+		"others need each other":         {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[1] == r[2] && r[5] <= r[14] }, "s12", "", ""},
+		"the guilty needs another":       {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] <= r[16] }, "s12", "s16", ""},
+		"several need the guilty":        {[]switchboard.Fault{on(1, 3)}, func(r []int) bool { return max(r[5], r[6], r[17]) <= r[3] }, "s03", "", "s05 s06 s17"},
+		"one needs the first of two":     {[]switchboard.Fault{on(1, 3), on(1, 18)}, func(r []int) bool { return r[5] <= r[3] && r[2] <= r[18] }, "s03 s18", "", "s02 s05"},
+		"the guilty is tied to another":  {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] == r[4] }, "", "s04 s12", ""},
 	} {
 		for _, deterministic := range []bool{false, true} {
 			s := system(20, 1, c.faults...)
 			opts := loop.Options{Whole: slices.Repeat([]int{1}, 20), Deterministic: deterministic}
 			f, names, _ := confirmed(t, s.Space, conditional{s, c.judged}, opts)
-			if leads, _ := f.Leads(); !slices.Equal(names, c.want) || !slices.Equal(leads, c.leads) {
-				t.Errorf("%s, deterministic %v: named %v, with the leads %v", name, deterministic, names, leads)
+			leads, _ := f.Leads()
+			if fmt.Sprint(names, leads, f.Uncleared()) != fmt.Sprintf("[%s] [%s] [%s]", c.want, c.leads, c.uncleared) {
+				t.Errorf("%s, deterministic %v: named %v, with the leads %v, and did not clear %v", name, deterministic, names, leads, f.Uncleared())
 			}
+		}
+	}
+}
+
+// Half of the parts need an earlier one. The answer must be the guilty part with all that
+// it needs, and take about as many cases as there are parts.
+func TestAWholeWhosePartsNeedEachOther(t *testing.T) {
+	const systems, parts = 40, 40
+	cases := 0
+	for seed := range uint64(systems) {
+		s := system(parts, seed)
+		guilty := s.Rand.IntN(parts)
+		s.Faults = []switchboard.Fault{on([]float64{1, 1, 1, 0.7}[seed%4], guilty)}
+		needs := map[int]int{}
+		order := s.Rand.Perm(parts)
+		for i := 1; i < parts; i += 2 {
+			needs[order[i]] = order[s.Rand.IntN(i)]
+		}
+		judged := func(row []int) bool {
+			for part, needed := range needs {
+				if row[part] > row[needed] {
+					return false
+				}
+			}
+			return true
+		}
+		var want []string
+		for part, more := needs[guilty]; more; part, more = needs[part] {
+			want = append(want, s.Space.Variables[part].Name)
+		}
+		slices.Sort(want)
+		opts := loop.Options{Whole: slices.Repeat([]int{1}, parts), Deterministic: seed%4 < 3, Hasty: true}
+		f, names, _ := confirmed(t, s.Space, conditional{s, judged}, opts)
+		if leads, _ := f.Leads(); !slices.Equal(names, s.Guilty()) || !slices.Equal(leads, want) {
+			t.Errorf("seed %d: named %v with the leads %v, want %v with %v", seed, names, leads, s.Guilty(), want)
+		}
+		if opts.Deterministic {
+			cases += s.Cases
+		}
+	}
+	if mean := cases / (systems * 3 / 4); mean > 2*parts {
+		t.Errorf("took %d cases on average", mean)
+	}
+}
+
+func TestAHastyLoopStopsOnceTheRestHolds(t *testing.T) {
+	const level = 30
+	for name, c := range map[string]struct {
+		faults []switchboard.Fault
+		want   string
+		most   int
+	}{
+		"one":                                 {[]switchboard.Fault{on(1, 7)}, "s07", 13},
+		"two that share a switch":             {[]switchboard.Fault{on(1, 3, 9), on(1, 3, 20)}, "s03 s09 s20", 40},
+		"a variant that the first case lacks": {[]switchboard.Fault{on(1, 7), on(1, 12, level)}, "s07 s12 level", 35},
+		"one that hides what another needs":   {[]switchboard.Fault{{When: map[int]int{2: 1, 25: 0}, Chance: 1}, on(1, 14)}, "s02 s14 s25", 45},
+	} {
+		var runs [2]*recorder
+		for i, hasty := range []bool{true, false} {
+			r := &recorder{System: system(level, 1, c.faults...)}
+			r.Space.AddUniform(plan.Variable{Name: "level", States: []string{"O0", "O1", "O2"}})
+			f, names, _ := confirmed(t, r.Space, r, loop.Options{Deterministic: true, Hasty: hasty})
+			if strings.Join(names, " ") != c.want || f.Early != hasty || hasty && r.Cases > c.most {
+				t.Errorf("%s, hasty %v: named %v after %d cases, early %v", name, hasty, names, r.Cases, f.Early)
+			}
+			runs[i] = r
+		}
+		if short := runs[0].cases; !reflect.DeepEqual(short, runs[1].cases[:len(short)]) {
+			t.Errorf("%s: the full search does not begin with the hasty one", name)
 		}
 	}
 }

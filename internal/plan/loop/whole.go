@@ -76,7 +76,7 @@ func offer(units [][]int, size int, move func(parts []int) bool) [][]int {
 // trim turns off as many parts of the failing row as it can while that still fails. All
 // that are left become literals: without one, the row either holds or gives no verdict.
 func (q *inquiry) trim() {
-	q.moveParts(partsIn(q.row, on), func(parts []int) bool {
+	turnOff := func(parts []int) bool {
 		row := withAll(q.row, parts, off)
 		if !q.open(row) {
 			return false
@@ -87,7 +87,15 @@ func (q *inquiry) trim() {
 		}
 		q.row = row
 		return true
-	})
+	}
+	// What an earlier fault needed is likely to be needed again, and would spoil each run that had it.
+	needed := func(v int) bool {
+		return slices.ContainsFunc(q.target.faults, func(f *fault) bool { return f.when.names(v) })
+	}
+	if slices.ContainsFunc(partsIn(q.row, on), needed) {
+		q.moveParts(slices.DeleteFunc(partsIn(q.row, on), needed), turnOff)
+	}
+	q.moveParts(partsIn(q.row, on), turnOff)
 	q.when = nil
 	clear(q.witnesses)
 	for _, v := range partsIn(q.row, on) {

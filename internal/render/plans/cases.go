@@ -23,7 +23,7 @@ func layOut(planned *plan.Plan, heading string, sentences ...string) *page.Page 
 	}
 	t := page.Table{Columns: []page.Column{
 		page.Right(""), page.Left("case"), page.Left("path"),
-		page.Left("runs"), page.Left("factors"), page.Left("reason"),
+		page.Left("components on"), page.Left("factors"), page.Left("reason"),
 	}}
 	for i, c := range planned.Cases[:min(len(planned.Cases), shownCases)] {
 		if c.Path != nil {
@@ -34,7 +34,7 @@ func layOut(planned *plan.Plan, heading string, sentences ...string) *page.Page 
 	}
 	p.Table(t)
 	if more := len(planned.Cases) - shownCases; more > 0 {
-		p.Note("and " + wording.Count(more) + " more; -o plan.jsonl writes them all")
+		p.Note("and " + wording.Count(more) + " more")
 	}
 	for _, w := range planned.Warnings {
 		p.Warning(w.Message)

@@ -3,6 +3,8 @@ package plans
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/wording"
@@ -15,13 +17,13 @@ import (
 	"github.com/mtcause/mtcause/rca"
 )
 
-// The most lines of a hunk and of a command's output, and the most failing cases, that
-// the text shows.
-const hunkLines, outputLines, mostFailing = 40, 12, 5
+// The most lines of a hunk, of all hunks and of a command's output, and the most failing
+// cases, that the text shows.
+const hunkLines, patchLines, outputLines, mostFailing = 40, 160, 12, 5
 
 // Command lays out the run of a plain command. It gives one answer: the loop's if that
 // ran, and otherwise the analysis of the random cases.
-func Command(a *decide.Answer) *page.Page {
+func Command(a *decide.Answer, again Rerun) *page.Page {
 	p := &page.Page{}
 	switch {
 	case a.Ending != decide.Varies:
@@ -31,29 +33,21 @@ func Command(a *decide.Answer) *page.Page {
 	default:
 		addCauses(p, a)
 	}
-	for _, h := range a.Hunks {
-		if h.Confirmed {
-			p.Heading(h.Name)
-		} else {
-			p.Heading(h.Name + " (not confirmed)")
-		}
-		lines := runs.Lines(h.Patch)
-		for _, line := range lines[:min(len(lines), hunkLines)] {
-			p.Line("  %s", line)
-		}
-		if more := len(lines) - hunkLines; more > 0 {
-			p.Line("  … and %s", wording.Counted(more, "more line"))
-		}
-	}
+	addHunks(p, a.Hunks)
 	p.Heading("The cases")
 	p.Sentence(fmt.Sprintf("%s, logged in %s.", wording.Counted(a.Executions, "execution"), a.Log))
 	if a.Resumed > 0 {
 		p.Sentence(wording.Counted(a.Resumed, "case") + " had run before. If the program has changed since, discard them with --restart.")
 	}
-	if a.Loop != nil && !a.Loop.Decided {
-		p.Sentence("The budget ran out, so there may be more to find. To go on, add a larger --budget and -o " + a.Log)
+	if a.Loop != nil && a.Loop.Unlike > 0 {
+		p.Sentence(fmt.Sprintf("In %s it failed in another way than with the whole change, as when a mix does not build. "+
+			"That was not counted as the failure.", wording.Count(a.Loop.Unlike)))
+	}
+	if a.Loop != nil && a.Ending == decide.Varies {
+		addRest(p, a)
 	}
 	runs.AddWarnings(p, a.Summary)
+	p.Next(nextForCommand(a, again))
 	for _, c := range a.Failing[:min(len(a.Failing), mostFailing)] {
 		addFailing(p, a, c)
 	}
@@ -69,58 +63,140 @@ func addNoContrast(p *page.Page, a *decide.Answer) {
 	case a.Ending == decide.NeverJudged:
 		p.Answer(fmt.Sprintf("The command could not judge any of %s: it always exited with 125.", all))
 	case a.Ending == decide.AlwaysFails && changes:
-		p.Answer(fmt.Sprintf("The command does not pass at %s either, with none of the hunks.", a.Revision))
-		p.Sentence("Name a commit at which it passes. It runs in a scratch copy, which lacks the files that git ignores.")
+		p.Answer(fmt.Sprintf("The command does not pass at %s either, with none of the hunks. Name a commit at which it does.", a.Revision))
 	case a.Ending == decide.AlwaysFails:
 		p.Answer(fmt.Sprintf("The command fails whatever is varied: it passed in none of %s.", all))
 	case changes:
 		p.Answer("The command does not fail with the whole change, so no hunk is named.")
 	default:
-		p.Answer(fmt.Sprintf("The command passes whatever is varied: it failed in none of %s.", all))
+		p.Answer(fmt.Sprintf("The command did not fail in any of %s.", all))
 		p.Sentence("If it should have failed, see that the states reach it, through {on}, {NAME} or the environment.")
 	}
-	if a.Ending == decide.NeverFails && a.Loop != nil && a.Loop.Hasty && !a.Loop.Deterministic {
-		p.Sentence("A failure that comes less than half of the time may have been missed. To look harder, add --budget 1000.")
+	if a.LeftOut != nil {
+		p.Sentence("It ran in a scratch copy, without what git ignores: " + listed(a.LeftOut))
 	}
+	if mayHideRareFailure(a) {
+		p.Sentence("A failure that comes less than half of the time may have been missed.")
+	}
+}
+
+func mayHideRareFailure(a *decide.Answer) bool {
+	return a.Ending == decide.NeverFails && a.Loop != nil && a.Loop.Hasty && !a.Loop.Deterministic
+}
+
+func nextForCommand(a *decide.Answer, again Rerun) page.Step {
+	switch {
+	case a.Loop == nil:
+	case a.Ending == decide.Varies && a.Revision != "" && a.Loop.Early && a.Loop.Deterministic && len(a.Loop.Uncleared) == 0:
+	case a.Ending == decide.Varies:
+		return again.further(a.Loop)
+	case mayHideRareFailure(a):
+		return page.Step{Purpose: "look for a rarer failure", Command: again.withBudget(a.Loop.Budget)}
+	case a.Ending != decide.NeverFails && a.LeftOut != nil:
+		var copies []string
+		for _, path := range a.LeftOut[:min(len(a.LeftOut), mostNames)] {
+			copies = append(copies, "--copy", path)
+		}
+		return page.Step{Purpose: "try it with those files (leave out any that it builds itself)", Command: slices.Concat(again.Same, copies, again.Args)}
+	}
+	return page.Step{}
 }
 
 func addCauses(p *page.Page, a *decide.Answer) {
 	r := a.Loop
-	var confirmed []string
+	var confirmed, hunks []string
 	for _, c := range r.Confirmed {
 		confirmed = append(confirmed, c.Component)
 	}
-	switch {
-	case confirmed != nil && a.Revision != "":
-		p.Answer(fmt.Sprintf("Of %s since %s, confirmed by switching: %s", wording.Counted(a.Switched, "hunk"), a.Revision, listed(confirmed)))
+	for _, h := range a.Hunks {
+		hunks = append(hunks, h.Name)
+	}
+	some := fmt.Sprintf("%d of the %s since %s", len(hunks), wording.Counted(a.Switched, "hunk"), a.Revision)
+	switch tied := r.Decided && len(hunks) > len(confirmed); {
+	case tied:
+		p.Answer(fmt.Sprintf("The failure comes from %s: %s", some, listed(hunks)))
+		p.Sentence("They only work together, so the mistake may lie in any of them.")
+		addTied(p, a.Hunks)
+	case confirmed != nil && a.Revision != "" && r.Decided:
+		p.Answer(fmt.Sprintf("The command fails because of %s: %s", some, listed(confirmed)))
 	case confirmed != nil:
-		p.Answer("Confirmed by switching: " + listed(confirmed))
+		p.Answer("The command fails because of " + listed(confirmed))
 	case r.Decided && len(r.Unconfirmed) == 0:
 		p.Answer("The command fails at times, but nothing that was varied was found to cause that.")
 	default:
-		p.Answer("Nothing is confirmed.")
+		p.Answer("No cause is confirmed.")
 	}
-	if len(r.Unconfirmed) > 0 {
-		if r.Decided && a.Revision != "" {
-			p.Answer("The mistake may as well lie in these, which no mix could judge apart: " + listed(r.Unconfirmed))
-		} else {
-			p.Sentence("Leads, not confirmed: " + listed(r.Unconfirmed))
-		}
+	if len(r.Unconfirmed) > 0 && (!r.Decided || hunks == nil) {
+		p.Sentence("Suspected, but not confirmed: " + listed(r.Unconfirmed))
 	}
-	conditions := page.Table{Columns: []page.Column{page.Left("fails when"), page.Right("chance")}}
+	conditions := page.NewTable(page.Left("fails when"), page.Right("how often"))
 	for _, inv := range r.Invariants { // there is only the one
 		for _, c := range inv.Conditions {
-			conditions.Add(switched(c).String(), wording.Percent(c.Probability, 0))
+			if r.Deterministic {
+				conditions.Add(switched(c).String(), "")
+			} else {
+				conditions.Add(switched(c).String(), wording.Percent(c.Probability, 0))
+			}
 		}
 	}
 	p.Table(conditions)
-	if r.Deterministic {
-		p.Note("One pair of cases confirmed each, since --deterministic says that verdicts repeat.")
+	if len(conditions.Rows) > 0 && r.Deterministic {
+		p.Note("Each was confirmed by two cases that differ in nothing else, trusting --deterministic.")
+	} else if len(conditions.Rows) > 0 {
+		p.Note("Each was confirmed by repeated pairs of cases that differ in nothing else.")
 	}
 	for _, w := range r.Warnings {
 		if w.Code == decide.Unexplained {
 			p.Warning(w.Message)
 		}
+	}
+}
+
+// addTied tells the hunks whose removal is a repair from those that the others need.
+func addTied(p *page.Page, hunks []decide.Hunk) {
+	t := page.NewTable(page.Left("hunk"), page.Left("without it, the others"))
+	for _, h := range hunks {
+		if h.Confirmed {
+			t.Add(h.Name, "pass")
+		} else {
+			t.Add(h.Name, "cannot be judged, or fail in another way")
+		}
+	}
+	p.Table(t)
+}
+
+// addHunks shows each patch, without the header that its name makes needless. Many hunks
+// share the lines that a few would get.
+func addHunks(p *page.Page, hunks []decide.Hunk) {
+	for _, h := range hunks {
+		p.Heading(h.Name)
+		lines := runs.Lines(h.Patch)
+		lines = lines[max(0, slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "@@") })):]
+		shown := min(len(lines), hunkLines, max(patchLines/len(hunks), outputLines))
+		for _, line := range lines[:shown] {
+			p.Line("  %s", line)
+		}
+		if more := len(lines) - shown; more > 0 {
+			p.Line("  … and %s", wording.Counted(more, "more line"))
+		}
+	}
+}
+
+// addRest says what is known of further causes.
+func addRest(p *page.Page, a *decide.Answer) {
+	switch r := a.Loop; {
+	case !r.Decided:
+		p.Sentence("The budget ran out, so there may be more to find.")
+	case a.Revision == "":
+		addLimits(p, r)
+	case len(a.Hunks) == 0:
+	case len(r.Uncleared) > 0:
+		p.Sentence(fmt.Sprintf("A further mistake is not ruled out: the largest mix that passed lacks %s, which may just need those above.",
+			wording.Counted(len(r.Uncleared), "other hunk")))
+	case r.Early && !r.Deterministic:
+		p.Sentence("The rest of the change passes. A further failure that comes less than half of the time is not ruled out.")
+	default:
+		p.Sentence("The rest of the change passes.")
 	}
 }
 
@@ -150,5 +226,6 @@ func addFailing(p *page.Page, a *decide.Answer, c decide.Failing) {
 	for _, line := range lines[max(0, len(lines)-outputLines):] {
 		p.Line("  | %s", line)
 	}
+	p.Sentence("To see it again:")
 	p.Line("%s", shell.Line(c.Command))
 }

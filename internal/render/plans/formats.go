@@ -7,7 +7,10 @@ import (
 )
 
 // A Result is the JSON value of any planner: a *plan.Plan, or a result that embeds one.
-type Result interface{ WriteLines(io.Writer) error }
+type Result interface {
+	WriteLines(io.Writer) error
+	Len() int
+}
 
 // Formats maps a file's extension to the way in which `plan -o` writes it.
 var Formats = map[string]func(Result, io.Writer) error{

@@ -21,7 +21,7 @@ import (
 func Covering(r *cover.Result) *page.Page {
 	var sentences, excluded []string
 	if r.Missed == 0 {
-		sentences = append(sentences, "Every allowed "+r.Noun()+" occurs.")
+		sentences = append(sentences, "Every allowed "+r.Noun()+" is in some case.")
 	}
 	for _, picks := range r.Design.Excluded {
 		var words []string
@@ -34,7 +34,7 @@ func Covering(r *cover.Result) *page.Page {
 	if excluded != nil {
 		sentences = append(sentences, "No allowed case was found for "+wording.List(excluded, "or", 5)+".")
 	}
-	heading := wording.Counted(len(r.Cases), "case") + ", with " + wording.Counted(r.Covered, r.Noun()) + " of states"
+	heading := wording.Counted(len(r.Cases), "case") + " to try " + wording.Counted(r.Covered, r.Noun()) + " of states"
 	return layOut(r.Plan, heading, sentences...)
 }
 
@@ -42,16 +42,16 @@ func Covering(r *cover.Result) *page.Page {
 func Flow(r *flow.Result) *page.Page {
 	heading := countedBig(r.Paths, "path") + " " + r.Design.Span()
 	element := strings.TrimSuffix(r.Request.Cover, "s")
-	least := fmt.Sprintf("One case covers each %s with chance p_min = %.4g or more", element, r.PMin)
+	least := fmt.Sprintf("One case covers any given %s with a chance of at least %.4g", element, r.PMin)
 	if r.PMinUniform < r.PMin {
-		least += fmt.Sprintf(" (%.4g with equal weights)", r.PMinUniform)
+		least += fmt.Sprintf(" (%.4g if no %s were favoured)", r.PMinUniform, element)
 	}
 	wanted := strconv.FormatFloat(r.Request.Quality, 'f', -1, 64)
 	reached := fmt.Sprintf("%.6g", r.Quality)
 	if reached == "1" && r.PMin < 1 {
 		reached = "above 0.999999"
 	}
-	return layOut(r.Plan, heading, least+".", fmt.Sprintf("Quality %s needs %s. This plan has %s, for quality %s.",
+	return layOut(r.Plan, heading, least+".", fmt.Sprintf("To raise that to %s takes %s. This plan has %s, which make it %s.",
 		wanted, countedBig(r.Needed, "case"), wording.Count(len(r.Cases)), reached))
 }
 
@@ -78,7 +78,7 @@ func Next(r *next.Result) *page.Page {
 	case next.Settled:
 		return layOut(r.Plan, "The log leaves nothing open", "Every component is a suspect or is cleared.")
 	}
-	return layOut(r.Plan, wording.Counted(len(r.Cases), "case")+" to settle what the log leaves open",
+	return layOut(r.Plan, wording.Counted(len(r.Cases), "case")+" to answer what the log leaves open",
 		"Run them, add them to the log, and analyse it again.")
 }
 

@@ -26,12 +26,13 @@ func Summary(s *experiment.Summary) *page.Page {
 		p.Sentence(casesThat(s.Own[name], "violated the program's own `"+name+"`."))
 	}
 	p.Table(relationTable(s.Relations))
+	addLegend(&p, s.Relations)
 	for _, r := range s.Relations {
 		p.Note(casesThat(r.Missed, "missed the precondition of "+r.Name+"."))
 		p.Note(casesThat(r.TooFew, "had too few values for "+r.Name+": raise its repeats."))
 	}
-	p.Sentence("Find the cause with: mtcause analyze " + s.Log)
 	AddWarnings(&p, s)
+	p.Next(page.Step{Purpose: "see what causes any violations", Command: []string{"mtcause", "analyze", s.Log}})
 	return &p
 }
 
@@ -56,14 +57,29 @@ func casesThat(n int, did string) string {
 
 func relationTable(relations []experiment.RelationSummary) page.Table {
 	t := page.Table{Columns: []page.Column{
-		page.Left("relation"), page.Right("checked"), page.Right("violations"), page.Right("by chance"),
-		page.Right("by no other"), page.Right("executions"), page.Right("distance"), page.Left("example"),
+		page.Left("relation"), page.Right("checked"), page.Right("violated"), page.Right("chance alone"),
+		page.Right("no other violated"), page.Right("executions each"), page.Right("input change"), page.Left("first in"),
 	}}
 	for _, r := range relations {
+		only := wording.Count(r.Only)
+		if len(relations) == 1 { // it would repeat the column before
+			only = ""
+		}
 		t.Add(r.Name, wording.Count(r.Checked), wording.Count(r.Violations), cell("%.1f", r.ByChance),
-			wording.Count(r.Only), cell("%.0f", r.Executions), cell("%.2f", r.Distance), cell("%s", r.Example))
+			only, cell("%.0f", r.Executions), cell("%.2f", r.Distance), cell("%s", r.Example))
 	}
 	return t
+}
+
+// addLegend explains the columns that need it, if the table has them.
+func addLegend(p *page.Page, relations []experiment.RelationSummary) {
+	has := func(column func(experiment.RelationSummary) bool) bool { return slices.ContainsFunc(relations, column) }
+	if has(func(r experiment.RelationSummary) bool { return r.ByChance != nil }) {
+		p.Note("chance alone: the violations that a statistical test would report of a sound program.")
+	}
+	if has(func(r experiment.RelationSummary) bool { return r.Distance != nil }) {
+		p.Note("input change: how far the follow-ups are from the source, from 0 (the same) to 1.")
+	}
 }
 
 // cell formats a value, and is empty if there is none.
