@@ -44,7 +44,7 @@ func choose(only string) ([]kind, error) {
 	names := strings.Split(only, ",")
 	for _, name := range names {
 		if !slices.ContainsFunc(kinds, func(k kind) bool { return k.answersTo(name) }) {
-			return nil, fmt.Errorf("-only: no kind or list is called %q; docs/accuracy.md names them", name)
+			return nil, fmt.Errorf("-only: no kind or list is called %q; internal/simulate has them in kinds.go and families.go", name)
 		}
 	}
 	return slices.DeleteFunc(kinds, func(k kind) bool { return !slices.ContainsFunc(names, k.answersTo) }), nil

@@ -26,7 +26,6 @@ func (k Family) Draw(seed uint64) *Formula {
 
 // Families lists systems whose form the analysis does not share. Whatever decides
 // both a component's use and the verdict is logged, so an honest answer exists.
-// docs/accuracy.md describes each.
 var Families = []Family{
 	{"parity", 3000, parity},
 	{"peak", 3000, peak},

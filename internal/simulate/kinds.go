@@ -62,49 +62,57 @@ func (s *System) stages(n int, link func(stage, before *Part)) (last *Part) {
 	return last
 }
 
-// Kinds lists the families of the accuracy benchmark. docs/accuracy.md describes
-// each.
+// Kinds lists the families of the accuracy benchmark whose truth comes from enumeration.
 var Kinds = []Kind{
+	// One faulty switch.
 	{"lone", 1500, func(s *System) {
 		_, c := s.usual(10)
 		s.Violates(s.between(0.15, 0.45), c[0].Ran())
 	}},
+	// The same, in a short log.
 	{"short", 100, func(s *System) {
 		_, c := s.usual(8)
 		s.Violates(s.between(0.5, 0.8), c[0].Ran())
 	}},
+	// Six faulty switches.
 	{"many", 4000, func(s *System) {
 		s.usual(10)
 		for _, p := range s.switches(6, 0.05, 0.3) {
 			s.Violates(s.between(0.05, 0.4), p.Ran())
 		}
 	}},
+	// Three switches do harm only together, and one does so without another.
 	{"together", 3000, func(s *System) {
 		_, c := s.usual(14)
 		s.Violates(s.between(0.6, 0.9), c[0].Ran(), c[1].Ran(), c[2].Ran())
 		s.Violates(s.between(0.3, 0.6), c[3].Ran(), c[4].Is(logs.Skipped))
 	}},
+	// Two variants of one component clash with a variant of another.
 	{"variant", 3000, func(s *System) {
 		_, c := s.usual(8)
 		model, format := s.Component(Even("a", "b", "c", "d", "e")), s.Component(Even("x", "y", "z"))
 		s.Violates(s.between(0.4, 0.8), model.Is("b", "e"), format.Is("y"))
 		s.Violates(s.between(0.05, 0.15), c[0].Ran())
 	}},
+	// Hard inputs go wrong where a component is skipped.
 	{"protective", 3000, func(s *System) {
 		hard, c := s.usual(10)
 		s.Violates(s.between(0.5, 0.9), hard, c[0].Is(logs.Skipped))
 	}},
+	// Hard inputs violate, and call up an innocent component.
 	{"confounded", 3000, func(s *System) {
 		hard, c := s.usual(10)
 		s.Component(On(0.1)).Where(hard, On(s.between(0.8, 0.95)))
 		s.Violates(s.between(0.4, 0.7), hard)
 		s.Violates(s.between(0.1, 0.2), c[0].Ran())
 	}},
+	// The culprit runs mostly on easy inputs, so it looks helpful.
 	{"reversed", 3000, func(s *System) {
 		hard, _ := s.usual(10)
 		s.Violates(s.between(0.5, 0.7), hard)
 		s.Violates(s.between(0.15, 0.25), s.Component(On(0.8)).Where(hard, On(0.1)).Ran())
 	}},
+	// Large inputs violate, and call up an innocent component.
 	{"threshold", 3000, func(s *System) {
 		_, c := s.usual(10)
 		large := s.Number("size").Is(Digits(5+s.rng.IntN(3), 9)...)
@@ -112,26 +120,31 @@ var Kinds = []Kind{
 		s.Violates(s.between(0.3, 0.5), large)
 		s.Violates(s.between(0.1, 0.2), c[0].Ran())
 	}},
+	// An innocent component nearly always runs with the culprit.
 	{"follower", 2000, func(s *System) {
 		_, c := s.usual(10)
 		s.Component(On(0.05)).Where(c[0].Ran(), On(0.95))
 		s.Violates(s.between(0.2, 0.4), c[0].Ran())
 	}},
+	// A failure travels down a chain whose order is given.
 	{"inherited", 3000, func(s *System) {
 		s.usual(6)
 		last := s.stages(5, func(stage, before *Part) { stage.Inherits(before, s.between(0.85, 0.98)) })
 		s.Violates(s.between(0.7, 1), last.Failed())
 	}},
+	// A failure stops such a chain.
 	{"aborted", 3000, func(s *System) {
 		s.usual(6)
 		last := s.stages(4, func(stage, before *Part) { stage.Forced(before.Is(logs.Failed, logs.Skipped), logs.Skipped) })
 		s.Violates(s.between(0.7, 1), last.Is(logs.Failed, logs.Skipped))
 	}},
+	// A fallback runs after a failure, and may fail too.
 	{"fallback", 3000, func(s *System) {
 		s.usual(8)
 		primary := s.Component(Even(logs.OK)).Fails(s.between(0.2, 0.4))
 		s.Violates(0.9, s.Component(Even(logs.Skipped)).Forced(primary.Failed(), logs.OK).Fails(s.between(0.3, 0.6)).Failed())
 	}},
+	// Each fault adds to the log-odds, so there are no sharp conditions.
 	{"smooth", 3000, func(s *System) {
 		hard, c := s.usual(10)
 		s.shape = func(logOdds float64) float64 { return 1 / (1 + math.Exp(3-logOdds)) }
@@ -140,16 +153,19 @@ var Kinds = []Kind{
 			s.Violates(s.between(1.4, 2)/float64(i+1), p.Ran())
 		}
 	}},
+	// Three culprits among 300.
 	{"wide", 3000, func(s *System) {
 		hard, c := s.usual(300)
 		s.Violates(s.between(0.1, 0.25), c[0].Ran())
 		s.Violates(s.between(0.4, 0.7), hard, c[1].Ran(), c[2].Ran())
 	}},
+	// No component matters.
 	{"blameless", 2000, func(s *System) {
 		hard, _ := s.usual(25)
 		s.Component(On(0.1)).Where(hard, On(0.9))
 		s.Violates(s.between(0.3, 0.6), hard)
 	}},
+	// About three violations, and 151 components.
 	{"thin", 200, func(s *System) {
 		s.switches(150, 0.01, 0.3)
 		s.Violates(s.between(0.3, 1), s.Component(On(s.between(0.01, 0.03))).Ran())
