@@ -10,7 +10,7 @@ import (
 	"github.com/mtcause/mtcause/rca"
 )
 
-// The figures, which docs/accuracy.md defines. aloneCovered is covered for the gain of
+// The figures, most of which docs/accuracy.md defines. aloneCovered is covered for the gain of
 // fixing one alone, and missBy the sum of the errors in influence as a part of the rate.
 const (
 	first = iota

@@ -1,5 +1,5 @@
 // Suites measures, on simulated CI matrices, how often compare reports a regression and how
-// often analyze names a suspect. docs/suites.md has the figures.
+// often analyze names a suspect. docs/accuracy.md has the figures.
 //
 //	go run ./bench/suites [-pairs 200]
 //

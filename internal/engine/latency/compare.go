@@ -181,7 +181,7 @@ func (c *contrast) recovery() []float64 {
 // drift is the rise that a regression must exceed, where requests would take so long without
 // it. Any two real windows differ, and enough traces make that significant. So the service
 // must have doubled its time and added 5% to the request, or else have added 15%. Quiet
-// windows of real systems stay within those bounds; see docs/traces.md.
+// windows of real systems stay within those bounds; see docs/accuracy.md.
 func (e *estimate) drift(request float64) float64 {
 	request = max(request, 0)
 	return min(max(e.usual, 0.05*request), 0.15*request)

@@ -32,7 +32,7 @@ type limits struct {
 	groups int
 }
 
-// On the logs of docs/locations.md, usualLimits rank as well as a search four times as wide.
+// On the logs of docs/accuracy.md, usualLimits rank as well as a search four times as wide.
 var usualLimits = limits{states: 64, margin: 100, groups: 64}
 
 // A cause is the failures that one fault is to explain.

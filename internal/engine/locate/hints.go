@@ -9,7 +9,7 @@ import (
 )
 
 // How strongly a failure points to a unit beyond running it. Both were chosen on
-// the logs of docs/locations.md, which says what each is worth.
+// the logs of docs/accuracy.md.
 const (
 	// stackBoost is the added weight of the innermost unit of a stack.
 	stackBoost = 5

@@ -2,8 +2,9 @@
 //
 // The model is that any covered line may be faulty, and that a faulty line fails a
 // test that runs it with an unknown chance. blocks.go gathers the evidence on each
-// line, weights.go discounts tests that are alike, hints.go reads stacks and names, and faults.go sums over the sets of faults
-// that would explain every failure. docs/locations.md has the formulas.
+// line, weights.go discounts tests that are alike, hints.go reads stacks and names, and
+// faults.go sums over the sets of faults that would explain every failure.
+// docs/method.md has the formula.
 package locate
 
 import (

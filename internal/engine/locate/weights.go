@@ -35,7 +35,7 @@ const mostCompared = 128
 
 // weighFailures sets the weight of each failure. One fault fails many tests that differ
 // in a function or two, so failures are alike by degrees: J⁴, where J is the share of
-// their units that both ran. The power was chosen on the logs of docs/locations.md.
+// their units that both ran. The power was chosen on the logs of docs/accuracy.md.
 //
 // Failures that run different code must count in full. Otherwise it would be cheaper to
 // blame all of them on code that every test runs than to admit several faults.
