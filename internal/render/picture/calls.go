@@ -13,7 +13,7 @@ import (
 func CallGraph(services []Node, calls []calltree.Call, title string, named []string) *Picture {
 	b := &builder{known: map[string]Node{}, place: map[string]int{}}
 	b.Title = title
-	b.calls = true
+	b.subject = calling
 	var all, blamed []string
 	for _, n := range services {
 		n.Kind = Component

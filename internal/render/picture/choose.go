@@ -36,8 +36,8 @@ func New(res *analyze.Result, title string, named []string, keepNoEffect bool) *
 	b.Title = title
 	b.leaveOut(append(b.nodesLeftOut(), arrowsLeftOut...))
 	// With all its arrows, the picture may be given back as a graph, and so has only variables.
-	if !keepNoEffect && len(b.named) > 0 {
-		b.sumUpTheRest(b.named[0])
+	if !keepNoEffect {
+		b.sumUpTheRest()
 	}
 	return &b.Picture
 }
@@ -366,22 +366,28 @@ func (b *builder) chooseArrows(keepNoEffect bool) (leftOut []string) {
 	return leftOut
 }
 
-// sumUpTheRest draws as one node the invariants that are left out and blame a component. Its
-// arrows would otherwise belie its share.
-func (b *builder) sumUpTheRest(component string) {
-	invariants, blame := 0, 0.0
+// sumUpTheRest draws as one node the invariants that are left out and blame a named
+// component, whose arrows would otherwise belie its share.
+func (b *builder) sumUpTheRest() {
+	invariants := map[string]bool{}
+	blame := map[string]float64{}
 	for _, inv := range b.res.Violated() {
 		for _, c := range analyze.Having(inv, rca.Suspect) {
-			if c.Component == component && !b.has(inv.Name) {
-				invariants++
-				blame += analyze.InViolations(inv, *c.Influence)
+			if slices.Contains(b.named, c.Component) && !b.has(inv.Name) {
+				invariants[inv.Name] = true
+				blame[c.Component] += analyze.InViolations(inv, *c.Influence)
 			}
 		}
 	}
-	if invariants > 0 {
-		b.Arrows = append(b.Arrows, Arrow{From: b.place[component], To: len(b.Nodes), Blame: blame})
-		b.Nodes = append(b.Nodes, Node{Name: wording.Counted(invariants, "more invariant"), Kind: Invariant})
+	if len(invariants) == 0 {
+		return
 	}
+	for _, name := range b.named {
+		if blame[name] > 0 {
+			b.Arrows = append(b.Arrows, Arrow{From: b.place[name], To: len(b.Nodes), Blame: blame[name]})
+		}
+	}
+	b.Nodes = append(b.Nodes, Node{Name: wording.Counted(len(invariants), "more invariant"), Kind: Invariant})
 }
 
 // componentsLeftOut counts the components that were not chosen, by their status.

@@ -8,12 +8,13 @@ import (
 	"github.com/mtcause/mtcause/internal/base/wording"
 )
 
-// dotLegend is text, so that it adds no node to the graph.
-const dotLegend = `Oval: factor. Box: component. Double box: invariant. Dashed oval: not logged.\l` +
-	`Shaded: suspect (darker: more of the blame). Orange arrow: violations blamed on this path (thicker: more).\l` +
-	`Grey arrow: affects. Dashed arrow: vary together, order unknown.\l`
-
-const dotCallLegend = `Box: service. Shaded: to blame (darker: more). Arrow: calls.\l`
+// dotLegends are text, so that they add no node to the graph.
+var dotLegends = map[subject]string{
+	causes: `Oval: factor. Box: component. Double box: invariant. Dashed oval: not logged.\l` +
+		`Shaded: suspect (darker: more of the blame). Orange arrow: violations blamed on this path (thicker: more).\l` +
+		`Grey arrow: affects. Dashed arrow: vary together, order unknown.\l`,
+	calling: `Box: service. Shaded: to blame (darker: more). Arrow: calls.\l`,
+}
 
 var dotShapes = map[Kind]string{
 	Factor:    "shape=ellipse",
@@ -25,13 +26,9 @@ var dotShapes = map[Kind]string{
 // WriteDOT writes the picture for Graphviz. Its nodes keep their names, so
 // dag.Parse reads back the graph that is shown.
 func (p *Picture) WriteDOT(w io.Writer) error {
-	legend := dotLegend
-	if p.calls {
-		legend = dotCallLegend
-	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "digraph {\n  rankdir=LR\n  fontname=Helvetica\n  label=\"\\n%s\\l\\l%s%s\\l\"\n",
-		dotText(p.Title), legend, dotText(p.Caption))
+		dotText(p.Title), dotLegends[p.subject], dotText(p.Caption))
 	b.WriteString("  node [fontname=Helvetica, style=filled]\n  edge [fontname=Helvetica]\n")
 	for _, n := range p.Nodes {
 		text := dotText(shortName(n))

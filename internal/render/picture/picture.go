@@ -13,9 +13,20 @@ type Picture struct {
 	Title, Caption string
 	Nodes          []Node
 	Arrows         []Arrow
-	// calls is set if the arrows are calls, from caller to callee.
-	calls bool
+	subject        subject
 }
+
+// subject says what the arrows mean.
+type subject uint8
+
+const (
+	// causes run from cause to effect.
+	causes subject = iota
+	// calling runs from caller to callee.
+	calling
+	// code runs from a function to the failures that a fault in it would explain.
+	code
+)
 
 // Kind is a node's role, which its shape shows.
 type Kind uint8

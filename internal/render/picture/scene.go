@@ -35,8 +35,10 @@ type scene struct {
 type group struct {
 	node     *Node
 	from, to *Node
-	shapes   []shape
-	labels   []label
+	// arrow is set with from and to.
+	arrow  Arrow
+	shapes []shape
+	labels []label
 }
 
 // label is one line of text. Its place is the start of its baseline or, if it
@@ -109,7 +111,7 @@ func (s *scene) graph(p *Picture, l layout) {
 				continue
 			}
 			colour, width := p.stroke(a)
-			g := group{from: &p.Nodes[a.From], to: &p.Nodes[a.To]}
+			g := group{from: &p.Nodes[a.From], to: &p.Nodes[a.To], arrow: a}
 			g.shapes = arrow(moved(l.routes[i].curve, origin), a.TwoHeaded, colour, width)
 			if blamed {
 				// The number sits on its arrow, since beside it could be read as a neighbour's.
@@ -118,7 +120,7 @@ func (s *scene) graph(p *Picture, l layout) {
 				pill := boxShape(box{at, pillSize(a), 9})
 				pill.fill, pill.stroke, pill.width = paper, blame, 1
 				number := label{text, at.plus(point{0, 4}), blameFont, blame, true}
-				numbers = append(numbers, group{from: g.from, to: g.to, shapes: []shape{pill}, labels: []label{number}})
+				numbers = append(numbers, group{from: g.from, to: g.to, arrow: a, shapes: []shape{pill}, labels: []label{number}})
 			}
 			s.groups = append(s.groups, g)
 		}
@@ -174,10 +176,17 @@ func keys(p *Picture) []key {
 			return arrow(polyline(c.minus(point{15, 0}), c.plus(point{15, 0})), like.TwoHeaded, colour, width)
 		}}
 	}
-	if p.calls {
+	switch p.subject {
+	case code:
+		return []key{
+			node(Node{Kind: Component, Suspect: true, Share: 0.3}, "function (stronger colour: likelier)"),
+			node(Node{Kind: Invariant}, "failing tests"),
+			line(Arrow{}, wire, 1, "would explain"),
+		}
+	case calling:
 		return []key{
 			node(Node{Kind: Component}, "service"),
-			node(Node{Kind: Component, Suspect: true, Share: 0.3}, "to blame (more orange: more)"),
+			node(Node{Kind: Component, Suspect: true, Share: 0.3}, "to blame (stronger colour: more)"),
 			line(Arrow{}, wire, 1, "calls"),
 		}
 	}
@@ -186,7 +195,7 @@ func keys(p *Picture) []key {
 		node(Node{Kind: Component}, "component"),
 		node(Node{Kind: Invariant}, "invariant"),
 		node(Node{Kind: Hidden}, "not logged"),
-		node(Node{Kind: Component, Suspect: true, Share: 0.3}, "suspect (more orange: more of the blame)"),
+		node(Node{Kind: Component, Suspect: true, Share: 0.3}, "suspect (stronger colour: more blame)"),
 		line(Arrow{Blame: 1}, blame, 3, "violations blamed on this path (thicker: more)"),
 		line(Arrow{}, wire, 1, "affects"),
 		line(Arrow{TwoHeaded: true}, wire, 1, "vary together, order unknown"),

@@ -28,7 +28,8 @@ func (p *Picture) WriteSVG(w io.Writer) error {
 
 type svgWriter struct {
 	strings.Builder
-	// inPage gives each colour as a class fill-NAME or stroke-NAME, for the page to style.
+	// inPage gives each colour as a class fill-NAME or stroke-NAME, for the page to style,
+	// and the ends of an arrow by their places among the nodes, which is shorter than by name.
 	inPage bool
 }
 
@@ -42,8 +43,10 @@ func (b *svgWriter) finish(groups []group) {
 		switch {
 		case g.node != nil:
 			fmt.Fprintf(b, `<g class="node" data-name="%s"><title>%[1]s</title>`, escape(g.node.Name))
-		case g.from != nil && g.shapes[0].dashed:
+		case g.arrow.TwoHeaded:
 			b.WriteString(`<g class="arrow">`)
+		case g.from != nil && b.inPage:
+			fmt.Fprintf(b, `<g class="arrow" data-from="%d" data-to="%d">`, g.arrow.From, g.arrow.To)
 		case g.from != nil:
 			fmt.Fprintf(b, `<g class="arrow" data-from="%s" data-to="%s">`, escape(g.from.Name), escape(g.to.Name))
 		default:

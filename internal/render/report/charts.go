@@ -4,8 +4,10 @@ import (
 	"html/template"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/ask/locations"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/engine/latency"
 	"github.com/mtcause/mtcause/internal/render/page"
@@ -130,16 +132,38 @@ func pathsInto(res *analyze.Result, inv *rca.Invariant, paths func(*rca.Invarian
 	return paths(inv, namedIn(inv))
 }
 
+// codePicture draws the locations that the text lists, and the failures that they would explain.
+func codePicture(list []locations.Location, title string) *picture.Picture {
+	shown, more := shortList(list, short)
+	var leads []picture.Lead
+	for _, l := range shown {
+		function := picture.Node{Name: l.Function, Detail: strings.TrimPrefix(where(l)+" · "+chance(l), " · "), Share: l.Chance}
+		lead := picture.Lead{Function: function, SameFailures: l.SameFailures}
+		if l.Failures > 0 {
+			lead.Failures = picture.Node{Name: wording.Counted(l.Failures, "failure")}
+		}
+		if len(l.Examples) > 0 {
+			lead.Failures = picture.Node{Name: l.Examples[0]}
+		}
+		if len(l.Examples) > 0 && l.Failures > 1 {
+			lead.Failures.Detail = "and " + wording.Count(l.Failures-1) + " more"
+		}
+		leads = append(leads, lead)
+	}
+	return picture.Code(leads, more, title)
+}
+
 // headlined lists the variables that the overall answer names, which its picture must hold.
 func headlined(res *analyze.Result) []string {
 	violated := res.Violated()
 	switch {
 	case byTests(res) && len(res.Suite.Groups) > 0:
 		return slices.Sorted(maps.Keys(res.Suite.Groups[0].When))
-	case len(violated) == 1:
-		return namedIn(violated[0])
-	case len(violated) == 0 || len(res.Suspects()) == 0:
+	case len(violated) == 0:
 		return nil
+	case len(violated) == 1 || len(res.Suspects()) == 0:
+		// Those with a suspect come first.
+		return namedIn(violated[0])
 	}
 	best, rivals := bestRepair(res, repairs(res, violated))
 	return namedBy(best.fix(), rivals)

@@ -67,9 +67,12 @@ func slowWithoutSuspect(res *analyze.Result, inv *rca.Invariant) answer {
 	return a
 }
 
-// pictureOf draws the call graph if traces are slow, and otherwise the causal graph. That
-// also serves where the blame goes to a component that is no service.
+// pictureOf draws the locations, or the call graph if traces are slow, or else the causal
+// graph. That also serves where the blame goes to a component that is no service.
 func pictureOf(res *analyze.Result, title string) *picture.Picture {
+	if len(res.Locations) > 0 {
+		return codePicture(res.Locations, title)
+	}
 	if calls := slowCalls(res, title); calls != nil {
 		return calls
 	}

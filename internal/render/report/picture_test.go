@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/ingest"
 	"github.com/mtcause/mtcause/internal/render/picture"
 )
 
@@ -55,5 +57,27 @@ func TestThePictureOfAMatrixHoldsItsCondition(t *testing.T) {
 	folder, opts := matrixReports(t, 20)
 	if p := analysisOf(t, folder, opts).Picture(); !holds(p, "go") || !holds(p, "os") {
 		t.Errorf("under %q, the picture has %v", p.Title, p.Nodes)
+	}
+}
+
+func TestThePictureOfCodeHoldsItsLocation(t *testing.T) {
+	const log = `{"case":"test_a","invariants":{"test":"fail"},"covered":{"a.py#f":[2],"a.py#g":[7]}}
+{"case":"test_b","invariants":{"test":"pass"},"covered":{"a.py#g":[7]}}`
+	p := analysisOf(t, saved(t, "log.jsonl", log), ingest.Options{}).Picture()
+	if !strings.Contains(p.Title, "f (a.py:2)") || !holds(p, "f") || !holds(p, "test_a") || len(p.Nodes) != 3 || len(p.Arrows) != 2 {
+		t.Errorf("under %q, the picture has %v and %v", p.Title, p.Nodes, p.Arrows)
+	}
+}
+
+func TestALargeCallGraphKeepsTheNeighboursOfTheBlamed(t *testing.T) {
+	calls := []calltree.Call{{Caller: "s1", Callee: "s39"}, {Caller: "s39", Callee: "s2"}}
+	var services []picture.Node
+	for i := range 40 {
+		services = append(services, picture.Node{Name: "s" + wording.Count(i), Suspect: i == 39})
+		calls = append(calls, calltree.Call{Caller: "s0", Callee: services[i].Name})
+	}
+	p := picture.CallGraph(services, calls, "", []string{"s30"})
+	if len(p.Nodes) != 5 || !holds(p, "s30") || !holds(p, "s1") || !holds(p, "s2") || p.Caption != "Left out: 35 lesser services." {
+		t.Error(p.Nodes, p.Caption)
 	}
 }

@@ -112,7 +112,13 @@ func drawComparison(write func(*picture.Picture, io.Writer) error) func(*compare
 }
 
 func changedCalls(res *compare.Result, title string) *picture.Picture {
-	return picture.CallGraph(changedServices(res), res.Speed.Calls, title, nil)
+	var leads []string
+	if !res.Regression {
+		for _, s := range res.MaybeSlower() {
+			leads = append(leads, s.Component)
+		}
+	}
+	return picture.CallGraph(changedServices(res), res.Speed.Calls, title, leads)
 }
 
 func changedServices(res *compare.Result) (services []picture.Node) {

@@ -44,8 +44,25 @@ function reach(arrows, start, near, far) {
 }
 
 /**
- * Shows as a column each of a view's graphs that is too wide for it. In those that hold a
- * component, it dims what is on no path through it.
+ * Dims what is on no path through a component, if a drawing holds it. An arrow gives its
+ * ends by their places among the nodes.
+ * @param {HTMLElement} drawing
+ * @param {string} component
+ * @returns {void}
+ */
+function lightPaths(drawing, component) {
+  const nodes = all(".node", drawing);
+  const arrows = all(".arrow", drawing);
+  const chosen = nodes.findIndex((node) => node.dataset.name === component);
+  const after = reach(arrows, String(chosen), "from", "to");
+  const before = reach(arrows, String(chosen), "to", "from");
+  for (const [i, node] of nodes.entries()) node.classList.toggle("dim", chosen >= 0 && !after.has(String(i)) && !before.has(String(i)));
+  for (const arrow of arrows) arrow.classList.toggle("dim", chosen >= 0 && !after.has(arrow.dataset.from) && !before.has(arrow.dataset.to));
+}
+
+/**
+ * Shows as a column each of a view's graphs that is too wide for it, and lights the paths
+ * through a component, which may be "".
  * @param {HTMLElement} view
  * @param {string} component
  * @returns {void}
@@ -57,12 +74,6 @@ export function showGraphs(view, component) {
       linkNodes(figure);
     }
     figure.classList.toggle("narrow", figure.clientWidth < leastScale * Number(figure.dataset.width));
-    const nodes = all(".node", figure);
-    const arrows = all(".arrow", figure);
-    const held = nodes.some((node) => node.dataset.name === component);
-    const after = reach(arrows, component, "from", "to");
-    const before = reach(arrows, component, "to", "from");
-    for (const node of nodes) node.classList.toggle("dim", held && !after.has(node.dataset.name) && !before.has(node.dataset.name));
-    for (const arrow of arrows) arrow.classList.toggle("dim", held && !after.has(arrow.dataset.from) && !before.has(arrow.dataset.to));
+    for (const drawing of all(".scroll > svg", figure)) lightPaths(drawing, component);
   }
 }
