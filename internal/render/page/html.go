@@ -33,27 +33,31 @@ func Address(kind Kind, name string) string {
 }
 
 // HTML escapes text, and keeps right-to-left names from reordering what is around them.
-func HTML(text string) template.HTML {
-	isolated := wording.Isolate(wording.Line(text), wording.OpenIsolate, wording.EndIsolate)
-	return template.HTML(marksAsElements.Replace(html.EscapeString(longWord.ReplaceAllStringFunc(isolated, joints.Replace))))
+func HTML(text string) template.HTML { return markUp(wording.Line(text)) }
+
+func markUp(line string) template.HTML {
+	isolated := wording.Isolate(line, wording.OpenIsolate, wording.EndIsolate)
+	return template.HTML(marksAsElements.Replace(html.EscapeString(isolated)))
 }
 
 // mayBreak marks where a long name may be broken. No text holds it after wording.Line.
 const mayBreak = "\x00"
 
 var (
-	longWord = regexp.MustCompile(`\S{28,}`)
+	longWord = regexp.MustCompile(`\S{20,}`)
 	joints   = strings.NewReplacer(".", "."+mayBreak, "/", "/"+mayBreak, "_", "_"+mayBreak, "#", "#"+mayBreak)
 	// Elements, unlike marks, are not copied with a name.
 	marksAsElements = strings.NewReplacer(wording.OpenIsolate, "<bdi>", wording.EndIsolate, "</bdi>", mayBreak, "<wbr>")
 )
 
-// Link shows a label, as a link if the name leads anywhere.
+// Link shows a label in a cell, as a link if the name leads anywhere. A long word in it may
+// be broken at its joints.
 func (links Links) Link(kind Kind, name, label string) template.HTML {
+	content := markUp(longWord.ReplaceAllStringFunc(wording.Line(label), joints.Replace))
 	if kind == "" || !links(kind, wording.Line(name)) {
-		return HTML(label)
+		return content
 	}
-	return `<a href="#` + template.HTML(Address(kind, name)) + `">` + HTML(label) + "</a>"
+	return `<a href="#` + template.HTML(Address(kind, name)) + `">` + content + "</a>"
 }
 
 // Warnings lists the text of the warnings, which Sections leaves out.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Table writes t without its empty columns. The cells of a row are the row's name (th),
@@ -26,7 +27,7 @@ func (links Links) Table(t Table) template.HTML {
 	}
 
 	var b strings.Builder
-	b.WriteString(`<table class="list"><thead><tr>`)
+	b.WriteString(`<table class="` + tableClass(t) + `"><thead><tr>`)
 	for c, column := range t.Columns {
 		if column.Style != Bars {
 			fmt.Fprintf(&b, "<th%s>%s</th>", cellClass(column, c < name), HTML(column.Title))
@@ -62,9 +63,21 @@ func (links Links) Table(t Table) template.HTML {
 	return template.HTML(b.String())
 }
 
+// tableClass marks a table that has sentences among its cells.
+func tableClass(t Table) string {
+	const longestPhrase = 40
+	for _, row := range t.Rows {
+		if slices.ContainsFunc(row, func(cell string) bool { return utf8.RuneCountInString(cell) > longestPhrase }) {
+			return "list wordy"
+		}
+	}
+	return "list"
+}
+
+// barTitle explains the intervals that no column spells out.
 func barTitle(measures map[int]Measure) string {
 	for _, m := range measures {
-		if m.Interval != nil {
+		if m.Range != "" {
 			return "with 95% interval"
 		}
 	}

@@ -26,7 +26,7 @@ const Same = "the same"
 // Measure is a row's figure as a bar. All those of a table share an axis.
 type Measure struct {
 	Value float64
-	// Interval is nil if there is none, and Range words it.
+	// Interval is nil if there is none, and Range words it unless a column does.
 	Interval *[2]float64
 	Range    string
 	// Blamed gives the bar the colour of blame.

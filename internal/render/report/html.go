@@ -59,8 +59,15 @@ func (r Report) WriteHTML(w io.Writer) error {
 // has none, so it first adds those of the invariants with a suspect.
 func (r Report) viewed(p *page.Page) (findings []finding) {
 	if len(p.Topics()) == 0 {
+		overall := r.Result.Suspects()
 		for _, inv := range withSuspects(r.Result) {
-			r.finding(inv, whole).section(p, whole, false)
+			f := r.finding(inv, whole)
+			// The overview calls it a lead, and a view must not sound surer.
+			if name := firstFix(inv).Component; !slices.Contains(overall, name) {
+				text := "Caution: " + name + " is a suspect for this test alone, and over all tests only a lead."
+				f.Answer.More = append(f.Answer.More, sentence{Text: text, Caution: true})
+			}
+			f.section(p, whole, false)
 		}
 	}
 	byName := map[string]*rca.Invariant{}
@@ -78,7 +85,7 @@ func (r Report) viewed(p *page.Page) (findings []finding) {
 func (s *site) complete(v *web.View, f finding, paths *picture.Picture, res *analyze.Result) {
 	v.Tally = wording.Count(f.Violations)
 	section := &v.Sections[0]
-	if len(paths.Nodes) > 1 {
+	if len(paths.Arrows) > 0 {
 		section.Panels = slices.Insert(section.Panels, min(1, len(section.Panels)), s.keep(web.Figure(paths)))
 	}
 	if len(f.Ranking) > 0 {

@@ -52,7 +52,7 @@ export function tableOf({ title, columns, rows }) {
   for (const row of rows) {
     body.append(element("tr", {}, ...row.map((text, c) => element(c === name ? "th" : "td", classes[c], ...cellContent(text, columns[c])))));
   }
-  return element("table", { class: "list", "data-key": title }, element("thead", {}, head), body);
+  return element("table", { class: "list wordy", "data-key": title }, element("thead", {}, head), body);
 }
 
 /**

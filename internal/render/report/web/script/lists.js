@@ -4,8 +4,6 @@ import { all, element } from "./dom.js";
 
 /** A list of more rows than this is folded to the first ten, which style/screen.css counts. */
 const foldedAbove = 14;
-/** A longer word may be broken, to leave room for the other columns. */
-const longestWhole = { name: 22, other: 14 };
 /** Below this width in pixels, a table of more than three columns is too cramped to read. */
 const leastWidth = 560;
 
@@ -33,11 +31,6 @@ function bodyOf(list) {
 function addHeadings(table, rows) {
   for (const [c, cell] of all("thead tr > *", table).entries()) {
     const title = cell.matches("th") ? cell.textContent ?? "" : "";
-    const words = rows.flatMap((row) => row.children[c].textContent?.split(" ") ?? []);
-    const longest = words.reduce((most, word) => Math.max(most, word.length), 0);
-    const whole = rows[0]?.children[c].matches("th") ? longestWhole.name : longestWhole.other;
-    // The headings are in smaller type than the rows.
-    cell.style.setProperty("--word", String(1.2 * Math.min(whole, longest)));
     for (const row of title ? rows : []) row.children[c].setAttribute("data-title", title);
     if (title && rows.length > 1) cell.replaceChildren(element("button", { type: "button", "data-sort": title }, ...cell.childNodes));
   }

@@ -76,6 +76,16 @@ function showTabs(state) {
 }
 
 /**
+ * Gives the focus to what opened the card or, if the address did, to a link to its name.
+ * @returns {void}
+ */
+function returnFocus() {
+  const candidates = [opener, ...all(".current .chosen"), ...all(".current h1"), searchBox];
+  candidates.find((candidate) => candidate?.getClientRects().length)?.focus({ preventScroll: true });
+  opener = undefined;
+}
+
+/**
  * Opens, changes or closes the card. The focus goes in with it, and comes back.
  * @param {URLSearchParams} state
  * @returns {void}
@@ -92,7 +102,7 @@ function showCard(state) {
     all("#card-facts")[0].replaceChildren(...parts);
     cardBox.scrollTop = 0;
     if (!cardBox.hidden) cardName.focus({ preventScroll: true });
-    else if (hadFocus) (opener?.checkVisibility() ? opener : all("h1", viewOf(state))[0]).focus({ preventScroll: true });
+    else if (hadFocus) returnFocus();
   }
   showLists(cardBox, state);
   fitTables(cardBox);
