@@ -85,3 +85,26 @@ func TestComponentsAreReadAsCoveredUnits(t *testing.T) {
 		t.Errorf("a pattern that matches nothing gave %v", err)
 	}
 }
+
+// FuzzCode checks that the scanner and the decoder agree on the keys about code, and that
+// the lines of a unit come back in order.
+func FuzzCode(f *testing.F) {
+	const start = `{"invariants":{"t":0},`
+	for _, c := range codeReadings {
+		f.Add(strings.TrimPrefix(c.log, start))
+	}
+	f.Fuzz(func(t *testing.T, rest string) {
+		compareScanner(t, []byte(start+rest), &Options{})
+		table, err := Read(strings.NewReader(start+rest), "log", Options{})
+		if err != nil {
+			return
+		}
+		for row := range table.Rows() {
+			for unit, lines := range table.Covered(row) {
+				if !slices.IsSorted(lines) {
+					t.Errorf("%s has the lines %v", table.Units()[unit], lines)
+				}
+			}
+		}
+	})
+}

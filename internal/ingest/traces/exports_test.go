@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -249,3 +250,16 @@ func TestAZipkinSpanWithNoDurationIsUnfinished(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+// fuzzExport fuzzes what follows start in an export of two orders.
+func fuzzExport(f *testing.F, start string, write func(iter.Seq2[int, span]) string) {
+	log := write(slices.All([]span{order(false), order(true)}))
+	if !strings.HasPrefix(log, start) {
+		f.Fatalf("the seed does not start with %s: %s", start, log)
+	}
+	ingesttest.Fuzz(f, start, []ingesttest.Example{{Log: log}})
+}
+
+func FuzzJaeger(f *testing.F) { fuzzExport(f, `{"data":`, services.Jaeger) }
+
+func FuzzZipkin(f *testing.F) { fuzzExport(f, `[`, services.Zipkin) }
