@@ -39,7 +39,8 @@ type Case struct {
 	// Message is what the failure said.
 	Message string
 
-	// Test is set for a case that comes from a test runner's report.
+	// Test is set for a case that comes from a test runner's report. A log has no key
+	// for it, so a [Writer] leaves it out.
 	Test *Test
 }
 

@@ -2,7 +2,6 @@ package logs
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,15 +9,12 @@ import (
 	"github.com/mtcause/mtcause/internal/base/columnar"
 )
 
-// ReadColumns is [Builder.Read] for mtcause's own reader of Parquet. Each row means what
-// its object does as a JSON line, and messages give the row's number for a line's.
-func (b *Builder) ReadColumns(batches iter.Seq2[*columnar.Batch, error], name string) error {
-	if err := b.start(name); err != nil {
-		return err
-	}
+// readColumns adds a file that decodes itself. Each row means what its object does as a
+// JSON line, and messages give the row's number for a line's.
+func (b *Builder) readColumns(file columnar.File, name string) error {
 	var rows *columnReader
 	line := 0
-	for batch, err := range batches {
+	for batch, err := range file.Batches() {
 		if err != nil {
 			return position{file: name}.wrap(err)
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/columnar"
 	"github.com/mtcause/mtcause/internal/base/textio"
 )
 
@@ -27,8 +28,15 @@ func Read(r io.Reader, name string, opts Options) (*Table, error) {
 // Read adds a log in any format that the function [Read] takes. It streams, and
 // parses JSON lines on all cores. To cancel it, make r return an error.
 func (b *Builder) Read(r io.Reader, name string) error {
-	if err := b.start(name); err != nil {
-		return err
+	if b.table == nil {
+		return errSpent
+	}
+	b.enter(name)
+	if b.opts.SeparateFiles {
+		b.events.scope++
+	}
+	if file, ok := r.(columnar.File); ok {
+		return b.readColumns(file, name)
 	}
 	if mark := b.opts.Decimal; mark != 0 && mark != '.' && mark != ',' {
 		return fmt.Errorf("logs: Options.Decimal is %q; give '.', ',' or 0", mark)
@@ -42,18 +50,6 @@ func (b *Builder) Read(r io.Reader, name string) error {
 		return bytes.Contains(head, []byte(key+":"))
 	})
 	return b.readerFor(head, name)(in)
-}
-
-// start begins a log.
-func (b *Builder) start(name string) error {
-	if b.table == nil {
-		return errSpent
-	}
-	b.enter(name)
-	if b.opts.SeparateFiles {
-		b.events.scope++
-	}
-	return nil
 }
 
 // readerFor picks a format by the first bytes of a log.

@@ -65,8 +65,8 @@ func (t *Table) Test(row int) Test {
 func (c *Column) Rows() iter.Seq[int] { return c.codes.nonzero() }
 
 // Select returns a table of some rows, in the given order, with all factors and components
-// but only the named invariants. It takes time linear in its own size. Its cases lack
-// their executions and code, and its columns may list states that none of them has.
+// but only the named invariants, which must exist. It takes time linear in its own size. Its
+// cases lack their executions and code, and its columns may list states that none of them has.
 func (t *Table) Select(rows []int, invariants ...string) *Table {
 	part := &Table{after: t.after, verdicts: t.verdicts, guessed: t.guessed, source: t.source}
 	for _, row := range rows {

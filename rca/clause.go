@@ -1,12 +1,10 @@
 package rca
 
 import (
+	"cmp"
 	"encoding/json"
-	"iter"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/base/ranges"
@@ -58,59 +56,12 @@ func (c Clause) String() string {
 	return ranges.Range{Above: c.Above, AtMost: c.AtMost, Time: c.clock}.String()
 }
 
-// In is String, but gives a range with two bounds as "64" if that is the only value that
-// a column has in it, in some logs.
-func (c Clause) In(column string, tables ...*logs.Table) string {
-	if c.Above == nil || c.AtMost == nil || c.clock {
-		return c.String()
-	}
-	bounds := ranges.Range{Above: c.Above, AtMost: c.AtMost}
-	only := math.NaN()
-	for _, t := range tables {
-		for x := range numbersOf(t, t.Column(column)) {
-			if !bounds.Holds(x) || x == only {
-				continue
-			}
-			if !math.IsNaN(only) {
-				return c.String()
-			}
-			only = x
-		}
-	}
-	if math.IsNaN(only) {
-		return c.String()
-	}
-	return strconv.FormatFloat(only, 'f', -1, 64)
-}
-
-// numbersOf yields the values of a numeric factor or setting, and NaN for what is no number.
-func numbersOf(t *logs.Table, c *logs.Column) iter.Seq[float64] {
-	return func(yield func(float64) bool) {
-		if c == nil {
-			return
-		}
-		if !c.Numeric() {
-			for _, state := range c.States() {
-				if !yield(ranges.Value(state)) {
-					return
-				}
-			}
-			return
-		}
-		for row := range t.Rows() {
-			if low, high := c.Range(row); !yield(low) || !yield(high) {
-				return
-			}
-		}
-	}
-}
-
 // labels returns the clause's states, or else its range in words.
 func (c Clause) labels(t *logs.Table, m cases.Member) []string {
 	if c.States != nil {
 		return c.States
 	}
-	return []string{c.In(m.Column, t)}
+	return []string{cmp.Or(cases.OnlyNumber(ranges.Range{Above: c.Above, AtMost: c.AtMost}, m.Column, t), c.String())}
 }
 
 // String gives the condition in words: "cartoon is ok and width is above 256".

@@ -2,6 +2,18 @@
 // format to package logs. A value that many rows share is then understood only once.
 package columnar
 
+import (
+	"io"
+	"iter"
+)
+
+// A File can decode its own bytes. logs.Builder.Read looks for that, as io.Copy does for WriteTo.
+type File interface {
+	io.Reader
+	// Batches yields batches that are valid until the next one.
+	Batches() iter.Seq2[*Batch, error]
+}
+
 // A Batch holds some rows. All batches of a file have the same columns.
 type Batch struct {
 	Rows    int

@@ -40,8 +40,8 @@ type File struct {
 // Read adds the rows of a file to a builder. One goroutine decodes a batch while another
 // stores the one before, so memory is that of a page of each column.
 func Read(ctx context.Context, builder *logs.Builder, file File, limits reading.Limits) error {
-	d := &decoder{File: file, limits: limits}
-	if err := builder.ReadColumns(d.batches(ctx), file.Name); err != nil {
+	d := &decoder{File: file, ctx: ctx, limits: limits}
+	if err := builder.Read(columnar.File(d), file.Name); err != nil {
 		return err
 	}
 	if names := d.nullComponents(); len(names) > 0 {
@@ -53,15 +53,16 @@ func Read(ctx context.Context, builder *logs.Builder, file File, limits reading.
 
 type decoder struct {
 	File
+	ctx     context.Context
 	limits  reading.Limits
 	members []*member
 }
 
-// batches yields batches that are valid until the next one.
-func (d *decoder) batches(ctx context.Context) iter.Seq2[*columnar.Batch, error] {
+// Batches makes the decoder a [columnar.File].
+func (d *decoder) Batches() iter.Seq2[*columnar.Batch, error] {
 	return func(yield func(*columnar.Batch, error) bool) {
 		const inFlight = 3 // one at each end, and one between
-		ctx, stop := context.WithCancel(ctx)
+		ctx, stop := context.WithCancel(d.ctx)
 		free, filled := make(chan *columnar.Batch, inFlight), make(chan *columnar.Batch, inFlight)
 		for range inFlight {
 			free <- &columnar.Batch{}

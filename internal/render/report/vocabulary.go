@@ -1,12 +1,15 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/base/ranges"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/internal/engine/cases"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
@@ -39,7 +42,7 @@ func (v vocabulary) values(name string, clause rca.Clause) string {
 	if clause.States != nil {
 		return wording.List(clause.States, "or", long.names)
 	}
-	return clause.In(name, v...)
+	return cmp.Or(cases.OnlyNumber(ranges.Range{Above: clause.Above, AtMost: clause.AtMost}, name, v...), clause.String())
 }
 
 // predicate completes "NAME …".

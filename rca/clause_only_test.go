@@ -14,11 +14,10 @@ func TestARangeWithOneValueIsNamedByIt(t *testing.T) {
 		opts      logs.Options
 		from, to  int
 		blamedFor string
-		when      string
 	}{
-		{logs.Options{Components: []string{"threads"}}, 64, 64, "running when threads is 64", "64"},
-		{logs.Options{Factors: []string{"threads"}}, 64, 64, "running when threads is 64", "64"},
-		{logs.Options{Components: []string{"threads"}}, 64, 65, "running when threads is above 63 and at most 65", "above 63 and at most 65"},
+		{logs.Options{Components: []string{"threads"}}, 64, 64, "running when threads is 64"},
+		{logs.Options{Factors: []string{"threads"}}, 64, 64, "running when threads is 64"},
+		{logs.Options{Components: []string{"threads"}}, 64, 65, "running when threads is above 63 and at most 65"},
 	} {
 		var log strings.Builder
 		log.WriteString("threads,cache,passed\n")
@@ -39,14 +38,12 @@ func TestARangeWithOneValueIsNamedByIt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		inv := res.Invariants[0]
-		if got := inv.Conditions[0].When["threads"].In("threads", table); got != test.when {
-			t.Errorf("threads is %q, want %q", got, test.when)
+		blamedFor := map[string]string{}
+		for _, c := range res.Invariants[0].Ranking {
+			blamedFor[c.Component] = c.BlamedFor
 		}
-		for _, c := range inv.Ranking {
-			if c.Component == "cache" && c.BlamedFor != test.blamedFor {
-				t.Errorf("cache is blamed for %q, want %q", c.BlamedFor, test.blamedFor)
-			}
+		if blamedFor["cache"] != test.blamedFor {
+			t.Errorf("cache is blamed for %q, want %q", blamedFor["cache"], test.blamedFor)
 		}
 	}
 }
