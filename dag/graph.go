@@ -78,11 +78,6 @@ func (g *Graph) Hidden(name string) bool {
 	return ok && g.store().Hidden(v)
 }
 
-// Adjusted lists the variables that the graph's file marks as adjusted for.
-func (g *Graph) Adjusted() []string {
-	return g.store().Names(slices.DeleteFunc(g.all(), func(v int) bool { return !g.store().Adjusted(v) }))
-}
-
 // HasEdge reports whether the graph has the arrow from → to.
 func (g *Graph) HasEdge(from, to string) bool {
 	v, hasFrom := g.store().ID(from)

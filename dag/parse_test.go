@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/dag"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
 func parse(t testing.TB, text string) *dag.Graph {
@@ -77,8 +78,9 @@ func TestParse(t *testing.T) {
 
 var refused = [][2]string{
 	{"", "g:1: expected digraph { a -> b } or dag { a -> b }, but found the end of the file"},
-	{"graph { a -- b }", `graphs of type "graph" are not supported`},
-	{"mag { a -> b }", `graphs of type "mag" are not supported`},
+	{"graph { a -- b }", "undirected edges are not supported"},
+	{"mag { a -> b }", "g:1: an arrow of a mag may hide a common cause"},
+	{"\nPAG { a -> b }", "g:2: an arrow of a pag may hide a common cause"},
 	{"pdag { a -- b }", "undirected edges are not supported"},
 	{"digraph { a -> b [dir=both, arrowtail=none, arrowhead=none] }", "undirected edges are not supported"},
 	{"digraph { a -> b [dir=both, arrowtail=odot, arrowhead=normal] }", "partly directed edges are not supported"},
@@ -132,7 +134,7 @@ func FuzzParse(f *testing.F) {
 			if err := write(&out); err != nil {
 				t.Fatal(err)
 			}
-			if got := describe(parse(t, out.String())); got != describe(g) || !slices.Equal(parse(t, out.String()).Adjusted(), g.Adjusted()) {
+			if got := describe(parse(t, out.String())); got != describe(g) || !slices.Equal((*admg.Graph)(parse(t, out.String())).Adjusted(), (*admg.Graph)(g).Adjusted()) {
 				t.Errorf("wrote %s\nread %s", describe(g), got)
 			}
 		}

@@ -36,7 +36,7 @@ func (g *Graph) write(w io.Writer, d dialect) error {
 			fmt.Fprintf(out, "  %s\n", quote(name))
 		}
 	}
-	for _, name := range g.Adjusted() {
+	for _, name := range g.store().Adjusted() {
 		fmt.Fprintf(out, d.adjusted, quote(name))
 	}
 	for _, name := range nodes {

@@ -83,32 +83,16 @@ func SmallestAdjustment(g *dag.Graph, x, y []string) (set []string, ok bool, err
 // if no adjustment is needed, and nothing if none works. There can be
 // exponentially many, but each takes polynomial time.
 func MinimalAdjustments(g *dag.Graph, x, y []string) (iter.Seq[[]string], error) {
-	return MinimalAdjustmentsWith(g, x, y, nil)
-}
-
-// MinimalAdjustmentsWith is [MinimalAdjustments] among the sets that hold all the required
-// variables, such as those of [dag.Graph.Adjusted]. No other variable of a set is spare.
-func MinimalAdjustmentsWith(g *dag.Graph, x, y, required []string) (iter.Seq[[]string], error) {
-	q, err := askEffect(g, x, y, required)
+	q, err := askEffect(g, x, y, nil)
 	if err != nil {
 		return nil, err
 	}
-	if len(required) == 0 {
-		return q.moralise(true).all, nil
-	}
-	if causal, _ := q.causal(); q.givenIsBarred(causal) {
-		return func(func([]string) bool) {}, nil
-	}
-	m := q.moralise(true)
-	return func(yield func([]string) bool) {
-		for set := range m.all {
-			set = append(set, q.g.Names(q.given)...)
-			slices.Sort(set)
-			if !yield(set) {
-				return
-			}
+	if len(q.given) > 0 {
+		if causal, _ := q.causal(); q.givenIsBarred(causal) {
+			return func(func([]string) bool) {}, nil
 		}
-	}, nil
+	}
+	return q.moralise(true).all, nil
 }
 
 // givenIsBarred reports whether a given variable is hidden, or descends from a causal one.

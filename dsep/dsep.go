@@ -30,6 +30,9 @@ func ask(g *dag.Graph, x, y, given []string) (question, error) {
 	if len(x) == 0 || len(y) == 0 {
 		return q, errors.New("a question needs at least one variable on each side")
 	}
+	if always := q.g.Given(); len(always) > 0 {
+		given = slices.Concat(given, q.g.Names(always))
+	}
 	roles := [...]string{"X", "Y", "the given variables"}
 	sets := [...]*[]int{&q.x, &q.y, &q.given}
 	roleOf := map[int]int{}

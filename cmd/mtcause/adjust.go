@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mtcause/mtcause/internal/ask/graph"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/questions"
 )
@@ -27,7 +28,11 @@ GRAPH is a DOT or dagitty file. X and Y may each list several names with commas.
 			if maxSets < 1 {
 				return fmt.Errorf("--max-sets is %d; it must be 1 or more", maxSets)
 			}
-			pair, err := readPair(cmd, args)
+			g, err := readGraph(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			pair, err := graph.ReadPair(g, args[1], args[2])
 			if err != nil {
 				return err
 			}

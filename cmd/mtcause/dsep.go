@@ -22,11 +22,11 @@ GRAPH is a DOT or dagitty file. X and Y may each list several names with commas.
 		Example: "  mtcause dsep pipeline.dot seg v --given mask",
 		Args:    argCount(3, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			pair, err := readPair(cmd, args)
+			g, err := parseFile(cmd, args[0], graph.ParseIndependences)
 			if err != nil {
 				return err
 			}
-			result, err := pair.Separate(given)
+			result, err := g.Separate(args[1], args[2], given)
 			if err != nil {
 				return err
 			}
@@ -35,13 +35,4 @@ GRAPH is a DOT or dagitty file. X and Y may each list several names with commas.
 	}
 	cmd.Flags().StringArrayVar(&given, "given", nil, "a `variable` whose state is known (repeatable)")
 	return cmd
-}
-
-// readPair reads the arguments GRAPH X Y.
-func readPair(cmd *cobra.Command, args []string) (graph.Pair, error) {
-	g, err := readGraph(cmd, args[0])
-	if err != nil {
-		return graph.Pair{}, err
-	}
-	return graph.ReadPair(g, args[1], args[2])
 }

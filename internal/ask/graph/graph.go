@@ -10,6 +10,7 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/dsep"
+	"github.com/mtcause/mtcause/internal/base/admg"
 	"github.com/mtcause/mtcause/internal/base/suggest"
 )
 
@@ -47,6 +48,13 @@ func readNames(g *dag.Graph, lists ...string) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
+// union returns the sorted names of two sets. It is never nil.
+func union(a, b []string) []string {
+	names := append(append([]string{}, a...), b...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Separation says whether a pair is d-separated. A separator is nil if no set of
 // observed variables is one.
 type Separation struct {
@@ -54,6 +62,8 @@ type Separation struct {
 	OpenPath          []string `json:"open_path"`
 	MinimalSeparator  []string `json:"minimal_separator"`
 	SmallestSeparator []string `json:"smallest_separator"`
+	// Selected lists the graph's selection nodes, which every answer takes as given too.
+	Selected []string `json:"selected,omitempty"`
 
 	Pair  `json:"-"`
 	Given []string `json:"-"`
@@ -61,10 +71,20 @@ type Separation struct {
 	Path dsep.Path `json:"-"`
 }
 
-// Separate asks whether the given variables, listed as for ReadPair, block every path
-// between X and Y.
-func (p Pair) Separate(given []string) (*Separation, error) {
-	given, err := readNames(p.Graph, given...)
+// Separate asks whether the given variables block every path between x and y. All are
+// listed as for ReadPair.
+func (m *Independences) Separate(x, y string, given []string) (*Separation, error) {
+	p, err := ReadPair(m.Graph, x, y)
+	if err != nil {
+		return nil, err
+	}
+	selected := m.store().Names(m.store().Given())
+	for _, name := range slices.Concat(p.X, p.Y) {
+		if slices.Contains(selected, name) {
+			return nil, fmt.Errorf("the graph marks %q as selected, so it never varies; remove the mark to ask about it", name)
+		}
+	}
+	given, err = readNames(p.Graph, given...)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +92,8 @@ func (p Pair) Separate(given []string) (*Separation, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Separation{Separated: !open, OpenPath: path.Nodes, Pair: p, Given: given, Path: path}
+	m.asWritten(path)
+	s := &Separation{Separated: !open, OpenPath: path.Nodes, Selected: selected, Pair: p, Given: given, Path: path}
 	if s.MinimalSeparator, _, err = dsep.MinimalSeparator(p.Graph, p.X, p.Y); err != nil {
 		return nil, err
 	}
@@ -99,10 +120,15 @@ type Adjustments struct {
 // Adjust finds the ways to measure the effect of X on Y, with at most maxSets minimal
 // adjustment sets.
 func (p Pair) Adjust(maxSets int) (*Adjustments, error) {
-	adjusted := slices.DeleteFunc(p.Graph.Adjusted(), func(name string) bool {
+	marked := p.Graph.Clone()
+	store := (*admg.Graph)(marked)
+	adjusted := slices.DeleteFunc(store.Adjusted(), func(name string) bool {
 		return slices.Contains(p.X, name) || slices.Contains(p.Y, name)
 	})
-	sets, err := dsep.MinimalAdjustmentsWith(p.Graph, p.X, p.Y, adjusted)
+	for _, name := range adjusted {
+		store.Give(store.Add(name))
+	}
+	sets, err := dsep.MinimalAdjustments(marked, p.X, p.Y)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +138,7 @@ func (p Pair) Adjust(maxSets int) (*Adjustments, error) {
 			a.Truncated = true
 			break
 		}
-		a.MinimalSets = append(a.MinimalSets, set)
+		a.MinimalSets = append(a.MinimalSets, union(set, adjusted))
 	}
 	slices.SortFunc(a.MinimalSets, func(s, t []string) int { return cmp.Or(len(s)-len(t), slices.Compare(s, t)) })
 	if a.Optimal, _, err = dsep.OptimalAdjustment(p.Graph, p.X, p.Y); err != nil {

@@ -17,11 +17,13 @@ type Graph struct {
 	links map[link]struct{}
 	// epoch numbers the cycle searches, so that their marks need no clearing.
 	epoch int
+	// given lists the nodes on which every question about the graph is conditioned.
+	given []int
 }
 
 type node struct {
 	name                       string
-	hidden, adjusted           bool
+	hidden, adjusted, given    bool
 	parents, children, spouses []int
 	// level never falls along an arrow.
 	level, seen int
@@ -44,11 +46,35 @@ func (g *Graph) ID(name string) (int, bool) {
 func (g *Graph) Name(v int) string            { return g.nodes[v].name }
 func (g *Graph) Hidden(v int) bool            { return g.nodes[v].hidden }
 func (g *Graph) SetHidden(v int, hidden bool) { g.nodes[v].hidden = hidden }
-func (g *Graph) Adjusted(v int) bool          { return g.nodes[v].adjusted }
 func (g *Graph) SetAdjusted(v int, is bool)   { g.nodes[v].adjusted = is }
 func (g *Graph) Parents(v int) []int          { return g.nodes[v].parents }
 func (g *Graph) Children(v int) []int         { return g.nodes[v].children }
 func (g *Graph) Spouses(v int) []int          { return g.nodes[v].spouses }
+
+// Adjusted returns the sorted names of the nodes that the graph's file marks as adjusted for.
+func (g *Graph) Adjusted() (names []string) {
+	for _, n := range g.nodes {
+		if n.adjusted {
+			names = append(names, n.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Give conditions every question about the graph on a node. No public function does that.
+func (g *Graph) Give(v int) {
+	if !g.nodes[v].given {
+		g.nodes[v].given = true
+		g.given = append(g.given, v)
+	}
+}
+
+// Given lists the nodes that were passed to Give.
+func (g *Graph) Given() []int { return g.given }
+
+// Edges is the number of arrows, with one head or two.
+func (g *Graph) Edges() int { return len(g.links) }
 
 // Names returns the sorted names of the nodes, never nil.
 func (g *Graph) Names(nodes []int) []string {
@@ -86,6 +112,12 @@ func (g *Graph) Rename(names map[string]string) {
 func (g *Graph) HasArrow(v, w int) bool {
 	_, ok := g.links[link{from: int32(v), to: int32(w)}]
 	return ok
+}
+
+// Joined reports whether any arrow lies between two nodes.
+func (g *Graph) Joined(v, w int) bool {
+	_, married := g.links[link{int32(min(v, w)), int32(max(v, w)), true}]
+	return married || g.HasArrow(v, w) || g.HasArrow(w, v)
 }
 
 // Marry adds v ↔ w for two distinct nodes.
@@ -198,7 +230,7 @@ func Reach(n int, start []int, next func(v int) []int) (list []int, in []bool) {
 
 // Clone returns a copy that shares nothing with g.
 func (g *Graph) Clone() *Graph {
-	c := &Graph{slices.Clone(g.nodes), maps.Clone(g.ids), maps.Clone(g.links), g.epoch}
+	c := &Graph{slices.Clone(g.nodes), maps.Clone(g.ids), maps.Clone(g.links), g.epoch, slices.Clone(g.given)}
 	for i := range c.nodes {
 		n := &c.nodes[i]
 		n.parents, n.children, n.spouses = slices.Clone(n.parents), slices.Clone(n.children), slices.Clone(n.spouses)

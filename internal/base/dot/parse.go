@@ -18,10 +18,15 @@ const (
 	maxArrows  = 5_000_000
 )
 
+// types holds the headers of DOT and dagitty.
+var types = []string{"digraph", "graph", "dag", "pdag", "mag", "pag"}
+
 // Handler receives the nodes and edges of a graph, in the order of the file.
 type Handler struct {
 	// Keys lists the attributes to pass on, in lower case.
 	Keys []string
+	// Type, if not nil, is called with the keyword of the header, in lower case.
+	Type func(keyword string) error
 	// Node is called when a node is first mentioned, with the defaults then in
 	// force, and again for each statement that gives it attributes.
 	Node func(name string, attributes Attributes) error
@@ -29,7 +34,7 @@ type Handler struct {
 	Edge func(left, arrow, right string, attributes Attributes) error
 }
 
-// Parse reads one digraph { … } or dag { … }, or like dagitty just the inside of one.
+// Parse reads one graph, such as digraph { … } or dag { … }, or like dagitty just the inside of one.
 // Errors start with name and the line, and wrap those of the handler.
 func Parse(r io.Reader, name string, h Handler) error {
 	text, err := textio.ReadAll(r, name, maxFileMiB)
@@ -38,7 +43,7 @@ func Parse(r io.Reader, name string, h Handler) error {
 	}
 	p := &parser{lexer: lexer{file: name, rest: text, line: 1}, Handler: h, seen: map[string]bool{}}
 	p.next()
-	if !isKeyword(p.tok, "strict", "digraph", "dag", "graph", "pdag", "mag", "pag") {
+	if !isKeyword(p.tok, "strict") && !isKeyword(p.tok, types...) {
 		return p.headless()
 	}
 	p.header()
@@ -140,13 +145,14 @@ func (p *parser) header() {
 	if isKeyword(p.tok, "strict") {
 		p.next()
 	}
-	switch t := p.next(); {
-	case isKeyword(t, "digraph", "dag", "pdag"):
-		p.dot = isKeyword(t, "digraph")
-	case isKeyword(t, "graph", "mag", "pag"):
-		p.failf("graphs of type %v are not supported, since their edges may lack a direction; use digraph or dag", t)
-	default:
+	t := p.next()
+	p.dot = isKeyword(t, "digraph", "graph")
+	if !isKeyword(t, types...) {
 		p.failf(expectedGraph, t)
+	} else if p.Type != nil {
+		if err := p.Type(strings.ToLower(t.text)); err != nil {
+			p.fail(t.line, err)
+		}
 	}
 	if p.tok.isName() {
 		p.name()

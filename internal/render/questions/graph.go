@@ -33,6 +33,9 @@ func Separation(s *graph.Separation) *page.Page {
 	if len(s.SmallestSeparator) < len(s.MinimalSeparator) {
 		p.Line("Smallest separator: %s", nameSet(s.SmallestSeparator))
 	}
+	if len(s.Selected) > 0 {
+		p.Line("The graph marks %s as selected, so every answer takes that as given too.", nameOrSet(s.Selected))
+	}
 	return &p
 }
 

@@ -1,10 +1,11 @@
-package dag
+package graphfile
 
 import (
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/mtcause/mtcause/internal/base/admg"
 	"github.com/mtcause/mtcause/internal/base/dot"
 )
 
@@ -35,16 +36,14 @@ func (n *numbering) noteEdge(attributes dot.Attributes) {
 	}
 }
 
-// resolve returns g under its labels if causal-learn wrote it, and otherwise as it is.
-func (n *numbering) resolve(g *Graph) *Graph {
-	nodes := g.Nodes()
+// resolve gives g's nodes their labels if causal-learn wrote it.
+func (n *numbering) resolve(g *admg.Graph) {
 	distinct := slices.Compact(slices.Sorted(maps.Values(n.labels)))
-	if n.spelled == 0 || n.other > 0 || len(distinct) != len(nodes) {
-		return g
+	if n.spelled == 0 || n.other > 0 || len(distinct) != g.Len() {
+		return
 	}
 	for name := range n.squares {
-		g.Hide(name)
+		g.SetHidden(g.Add(name), true)
 	}
-	g.store().Rename(n.labels)
-	return g
+	g.Rename(n.labels)
 }

@@ -1,4 +1,4 @@
-package dsep_test
+package graph
 
 import (
 	"fmt"
@@ -8,9 +8,10 @@ import (
 
 	"github.com/mtcause/mtcause/dag"
 	"github.com/mtcause/mtcause/dsep"
+	"github.com/mtcause/mtcause/internal/base/admg"
 )
 
-func TestAdjustmentsWithRequiredVariablesAgainstAllSubsets(t *testing.T) {
+func TestAdjustmentsWithMarkedVariablesAgainstAllSubsets(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 1500 {
 		g, names := dag.New(), []string{"a", "b", "c", "d", "e", "f", "g"}
@@ -43,11 +44,15 @@ func TestAdjustmentsWithRequiredVariablesAgainstAllSubsets(t *testing.T) {
 				want = append(want, fmt.Sprint(set))
 			}
 		}
-		sets, err := dsep.MinimalAdjustmentsWith(g, x, y, required)
+		for _, name := range required {
+			store := (*admg.Graph)(g)
+			store.SetAdjusted(store.Add(name), true)
+		}
+		answer, err := Pair{g, x, y}.Adjust(1 << len(free))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for set := range sets {
+		for _, set := range answer.MinimalSets {
 			got = append(got, fmt.Sprint(set))
 		}
 		slices.Sort(got)
