@@ -3,6 +3,7 @@ package ingest
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,9 +37,11 @@ type file struct {
 	gzoltar fs.FS
 	// inFolder is set if only its folder names it, and leftOut if it then proves to be no log.
 	inFolder, leftOut bool
-	// hidden is set for a test report that has a hidden name in its path, and isReport once
-	// any report has been read.
+	// hidden is set for a test report that the rules for a folder would miss, and isReport
+	// once any report has been read.
 	hidden, isReport bool
+	// red names the failed tests of a report.
+	red []string
 
 	source suite.Source
 	// fits is set if --path fits it.
@@ -73,7 +76,7 @@ func (l *loader) expand(arguments []string) ([]*file, error) {
 		default:
 			folder = filepath.Dir(path)
 		}
-		found = withoutStrayReports(found)
+		found = l.withoutStrayReports(found)
 		if err == nil && len(found) == 0 {
 			err = fmt.Errorf("%s: the folder holds no log (%s); name the file itself if it has another extension",
 				path, strings.Join(extensions, ", "))
@@ -145,6 +148,7 @@ func (l *loader) distinct(files []*file) []*file {
 
 // logsIn lists the logs in a folder and below it. It lies in depth archives.
 func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*file, err error) {
+	search := newSearch(folder, folderPath)
 	err = fs.WalkDir(folder, ".", func(name string, d fs.DirEntry, err error) error {
 		f := &file{path: filepath.Join(folderPath, name), inFolder: true, open: func() (fs.File, error) { return folder.Open(name) }}
 		plain := plainName(name)
@@ -156,7 +160,7 @@ func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*fi
 			return fmt.Errorf("%s: this is a Delta Lake or Iceberg table, whose files may hold rows that were replaced; "+
 				"export it as plain Parquet", folderPath)
 		case hidden:
-			files = append(files, hiddenReports(folder, folderPath, name)...)
+			files = append(files, search.reportsAt(name)...)
 			if d.IsDir() {
 				return fs.SkipDir
 			}
@@ -168,15 +172,25 @@ func (l *loader) logsIn(folder fs.FS, folderPath string, depth int) (files []*fi
 			files = append(files, f)
 			return fs.SkipDir
 		}
-		if info, err := fs.Stat(folder, name); err == nil {
+		info, err := fs.Stat(folder, name)
+		if err == nil {
 			f.size = info.Size()
 		}
 		switch {
+		case err == nil && info.IsDir(): // a link
+			linked := search.reportsAt(name)
+			files = append(files, linked...)
+			if len(linked) == 0 {
+				l.others = append(l.others, f.path)
+			}
 		case isZip(name):
 			inside, err := l.logsInZip(f, depth)
 			files = append(files, inside...)
 			return err
 		case slices.Contains(extensions, filepath.Ext(plain)) || strings.HasPrefix(plain, "part-") || holdsGoTest(f):
+			files = append(files, f)
+		case f.size > 0 && startsReport(f.head()):
+			f.hidden = true
 			files = append(files, f)
 		default:
 			l.others = append(l.others, f.path)
@@ -192,19 +206,24 @@ func holdsGoTest(f *file) bool {
 }
 
 // head returns a file's first bytes, or none if it cannot be read.
-func (f *file) head() []byte {
+func (f *file) head() (head []byte) {
+	f.peruse(func(text io.Reader) { head, _ = textio.Head(textio.NewReader(text)) })
+	return head
+}
+
+// peruse passes on a file's content, if it can be read.
+func (f *file) peruse(read func(io.Reader)) {
 	opened, err := f.open()
 	if err != nil {
-		return nil
+		return
 	}
 	defer opened.Close()
 	plain, err := decompress(opened, reading.DefaultLimits)
 	if err != nil {
-		return nil
+		return
 	}
 	defer plain.Close()
-	head, _ := textio.Head(textio.NewReader(plain))
-	return head
+	read(plain)
 }
 
 // plainName returns a file's name in lower case, without the extension of its compression.

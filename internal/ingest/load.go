@@ -140,6 +140,9 @@ func (l *loader) readAll(files []*file) error {
 	if !slices.ContainsFunc(files, func(f *file) bool { return !f.leftOut }) && len(files) > 0 {
 		return fmt.Errorf("%s: %w; have the test runner write <testsuites>", files[0].path, junit.ErrOtherXML)
 	}
+	if l.suite.Any() {
+		l.addUnread(files)
+	}
 	if len(l.others) > 0 {
 		l.builder.Warn("other-files", fmt.Sprintf("did not read %s; in a folder, only %s count as logs, and beside test reports "+
 			"only those with verdicts. Name a file itself to have it read", suggest.List(l.others), strings.Join(extensions, ", ")))

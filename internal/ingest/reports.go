@@ -49,6 +49,11 @@ func (l *loader) readBatch(files []*file) error {
 
 func (l *loader) addReport(report *testreport.Report, f *file) {
 	f.isReport = true
+	for _, t := range report.Tests {
+		if t.Worst().Outcome.Red() {
+			f.red = append(f.red, t.Name)
+		}
+	}
 	l.suite.Add(report, f.source)
 }
 

@@ -23,10 +23,13 @@ var firstEvent = regexp.MustCompile(`\A(?:[^{\n].*\n|\n)*\{(?:\s*"(?:Time|Import
 // onlyFailedBuild matches all that Go before 1.24 writes if no package can be built.
 var onlyFailedBuild = regexp.MustCompile(`\A(?:(?:# |go: ).*\n(?:[^{\n].*\n|\n)*)?FAIL\t\S+ \[(?:build|setup) failed\]`)
 
+// cutEvent matches a text that ends within the first event, before its action is whole.
+var cutEvent = regexp.MustCompile(`\A\{"(?:Time":"[-+:.\dTZ]*(?:",?(?:"[A-Za-z]*(?:":?(?:"[a-z-]*)?)?)?)?|ImportPath":"[^\n}]*)\z`)
+
 // Detect reports whether a text's first JSON line is an event, or a build fails before any.
 // What the go command wrote to stderr may come first.
 func Detect(head []byte) bool {
-	return bytes.Contains(head, []byte(`"Action":`)) && firstEvent.Match(head) || onlyFailedBuild.Match(head)
+	return bytes.Contains(head, []byte(`"Action":`)) && firstEvent.Match(head) || onlyFailedBuild.Match(head) || cutEvent.Match(head)
 }
 
 // An event is one line. Its texts are valid until the next is read.

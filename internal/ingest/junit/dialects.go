@@ -79,22 +79,35 @@ func (s *suite) explainRepeats(tests []*testreport.Test) {
 	// The suite can be renamed, but its tests' names start alike.
 	hidesReruns := s.name == "pytest" && s.size != len(own) ||
 		s.size == distinct && len(repeated) > 0 && strings.HasPrefix(repeated[0][0].Name, "test_")
+	parenthesised := slices.ContainsFunc(own, func(t *testreport.Test) bool { return isGradleMethod(t.Name) })
 
 	for _, entries := range repeated {
 		switch first := entries[0]; {
 		case first.Kind == testreport.Breakage:
 		case hidesReruns:
 			markReruns(entries)
-		case s.isJavaScript() || strings.Contains(first.Name, " "):
-			// A title, such as Jest's or the "[1] a" of Gradle, need not be unique. Only
-			// Gradle reruns under one, and then the first entry is red.
-			if s.isJavaScript() || !first.Worst().Outcome.Red() {
-				for i, t := range entries[1:] {
-					t.Name = fmt.Sprintf("%s (%d)", t.Name, i+2)
-				}
+		case s.isJavaScript() || !isMethod(first.Name, parenthesised):
+			// A title, such as Jest's or the "[1] a" of Gradle, need not be unique. A pass under it
+			// may be a rerun, but may as well be another test, and so excuses no failure.
+			for i, t := range entries[1:] {
+				t.Name = fmt.Sprintf("%s (%d)", t.Name, i+2)
 			}
 		}
 	}
+}
+
+// method matches a name with any parameters, as in test[a b] or TestA/b, and Kotlin's "a b()".
+var method = regexp.MustCompile(`(?s)\A[\pL_$][^ \[(]*(?:[\[(].*)?\z|\(\)\z`)
+
+// isGradleMethod is not true of a Go subtest such as TestA/f().
+func isGradleMethod(name string) bool {
+	return strings.HasSuffix(name, "()") && !strings.Contains(name, "/")
+}
+
+// isMethod reports whether a name is that of one function in its class. Where a suite has
+// parentheses after those, as Gradle's has, a bare word is a test's parameter.
+func isMethod(name string, parenthesised bool) bool {
+	return method.MatchString(name) && (!parenthesised || strings.Contains(name, "("))
 }
 
 // markReruns makes failures of the entries that seem to have passed, and were rerun.

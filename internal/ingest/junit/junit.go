@@ -40,6 +40,7 @@ func Parse(in io.Reader, file string, limits reading.Limits) (*testreport.Report
 	} else if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", file, p.line(), withRemedy(err, limits))
 	}
+	report.Hollow = len(p.tests) == 0 && report.CutAt == 0
 	report.Started = p.started
 	testreport.NestSubtests(p.tests, limits.Depth)
 	report.Tests = testreport.MergeReruns(p.tests)

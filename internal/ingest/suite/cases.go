@@ -30,6 +30,9 @@ func (r *Reader) AddCases(ctx context.Context) error {
 	for _, source := range r.empty {
 		r.addCut(source, 1)
 	}
+	for _, source := range r.hollow {
+		r.addHollow(source)
+	}
 	r.mergeCopies()
 	names := r.newNamer()
 	var invariants []string

@@ -76,6 +76,11 @@ func TestDialects(t *testing.T) {
 		{"Gradle's retries", `<testsuite><testcase name="a()"><failure/></testcase><testcase name="a()"/></testsuite>`, "a(): a violated flaky\n"},
 		{"Gradle's display names", `<testsuite><testcase classname="C" name="[1] x"/><testcase classname="C" name="[1] x"><failure/></testcase></testsuite>`,
 			"C.[1] x: C held\nC.[1] x (2): C violated\n"},
+		{"Gradle's display names, red first", `<testsuite><testcase classname="C" name="[1] x"><failure/></testcase><testcase classname="C" name="[1] x"/></testsuite>`,
+			"C.[1] x: C violated\nC.[1] x (2): C held\n"},
+		{"titles and bare parameters", `<testsuite><testcase name="a()"/><testcase name="is ok"><failure/></testcase><testcase name="is ok"/>` +
+			`<testcase name="dark"><failure/></testcase><testcase name="dark"/></testsuite>`,
+			"a(): a held\nis ok: is ok violated\nis ok (2): is ok (2) held\ndark: dark violated\ndark (2): dark held\n"},
 		{"Surefire with JUnit 5", `<testsuite><testcase name="a(int)[1]"/><testcase name="a{int}[2]"/><testcase name="a(int)[3] 7"/></testsuite>`,
 			"a(int)[1]: a held\na{int}[2]: a held\na(int)[3] 7: a held\n"},
 		{"Jest's numbered titles", `<testsuite><properties><property name="components.c" value="1"/></properties>` +

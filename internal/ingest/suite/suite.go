@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/ingest/coveragepy"
 	"github.com/mtcause/mtcause/internal/ingest/reading"
 	"github.com/mtcause/mtcause/internal/ingest/testreport"
@@ -49,6 +48,9 @@ type Reader struct {
 	empty []Source
 	// reports counts the others.
 	reports int
+	// hollow names the reports that list no test, and filled holds the folders of the rest.
+	hollow []Source
+	filled map[string]bool
 	// coverage holds the reports of coverage.py, by job.
 	coverage map[string][]*coverage
 
@@ -101,7 +103,10 @@ type setting struct {
 // NewReader returns a Reader that gives its cases and warnings to builder, whose options
 // these are.
 func NewReader(builder *logs.Builder, opts logs.Options) *Reader {
-	return &Reader{builder: builder, opts: opts, byName: map[testName]*test{}, jobs: map[string]*job{}, components: map[string]bool{}}
+	return &Reader{
+		builder: builder, opts: opts, byName: map[testName]*test{}, jobs: map[string]*job{},
+		components: map[string]bool{}, filled: map[string]bool{},
+	}
 }
 
 // Any reports whether a report was added.
@@ -133,6 +138,11 @@ func (r *Reader) Add(report *testreport.Report, source Source) {
 	if report.CutAt > 0 {
 		r.addCut(source, report.CutAt)
 	}
+	if report.Hollow {
+		r.hollow = append(r.hollow, source)
+	} else {
+		r.filled[filepath.Dir(source.File)] = true
+	}
 }
 
 func (r *Reader) addRun(t *testreport.Test, s *setting) {
@@ -152,26 +162,6 @@ func (r *Reader) addRun(t *testreport.Test, s *setting) {
 		added.failure = &failure{worst.Message, coveragepy.Frames(worst.Output)}
 	}
 	known.runs = append(known.runs, added)
-}
-
-// addCut names a report that ends early, and counts that as a failure of its job.
-func (r *Reader) addCut(source Source, line int) {
-	r.builder.Warn(warning.CutOff, fmt.Sprintf("%s:%d: the report is cut short, as by a killed job, "+
-		"so tests may be missing from it; run that job again", source.File, line))
-	r.failJob(source, line, source.File+" ends early")
-}
-
-// AddSpoiled names a file that stands where a report should, and counts that as a failure of its job.
-func (r *Reader) AddSpoiled(source Source) {
-	r.builder.Warn(warning.CutOff, source.File+": other jobs' test reports have this name, but it does not start as one; "+
-		"see whether that job ended early, or wrote other output there")
-	r.failJob(source, 1, source.File+" is no test report")
-}
-
-func (r *Reader) failJob(source Source, line int, message string) {
-	attempt := testreport.Attempt{Outcome: testreport.Errored, Message: message}
-	cut := &testreport.Test{Name: "(report cut short)", Kind: testreport.Breakage, Attempts: []testreport.Attempt{attempt}, Line: line}
-	r.addRun(cut, r.newSetting(source, "", nil))
 }
 
 // newSetting keeps the properties that are meant for mtcause, or that a flag names.

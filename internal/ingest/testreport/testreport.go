@@ -13,6 +13,8 @@ type Report struct {
 	// CutAt is the line at which a report ends early, as that of a killed job does.
 	// It is 0 for a whole one.
 	CutAt int
+	// Hollow is set for a whole report that neither lists a test nor says that there are none.
+	Hollow bool
 	// Started is the first time that it gives, as written, or empty.
 	Started string
 }
