@@ -75,6 +75,11 @@ func (b *Builder) fillFactor(c *Column, v *variable, entries []entry) error {
 		e := entries[slices.IndexFunc(entries, func(e entry) bool { return e.kind == number || e.kind == word })]
 		return e.at.wrap(errors.New("the time is not a date here, but is one elsewhere; use one kind of time, or --ignore time"))
 	}
+	if len(words) > 0 && areInfinities(words) && v.isMeasured(c.rows) {
+		b.Warn("infinite-factor", fmt.Sprintf("the factor %s holds infinities among its measurements; those are read as not logged, "+
+			"so write a large number if they matter", quote(v.name)))
+		words = nil
+	}
 	ticked := hasKind(entries, blank) && (len(words) == 1 && !numbers || len(words) == 0 && numbers && v.allOnes(c.rows))
 	if len(words) == 0 && (numbers || moments) && !ticked {
 		c.numeric, c.clock, c.low, c.high, c.codes = true, moments, v.low, v.high, packed{}
@@ -91,6 +96,28 @@ func (b *Builder) fillFactor(c *Column, v *variable, entries []entry) error {
 		return b.spellNumbers(c, v, labelOf)
 	}
 	return nil
+}
+
+// areInfinities reports whether all words are infinities, as R, pandas, Java or C write them.
+func areInfinities(words vocabulary.Spellings) bool {
+	for word := range words {
+		if !slices.Contains([]string{"inf", "infinity", "∞", "1.#inf"}, strings.TrimLeft(word, "+-")) {
+			return false
+		}
+	}
+	return true
+}
+
+// isMeasured reports whether a factor has too many numbers for the levels of a setting,
+// among which infinity would be one more, as in a timeout of 1, 10 or inf.
+func (v *variable) isMeasured(rows int) bool {
+	distinct := map[float64]bool{}
+	for row := 0; row < rows && len(distinct) <= manyVariants; row++ {
+		if x := v.low.get(row); !math.IsNaN(x) {
+			distinct[x] = true
+		}
+	}
+	return len(distinct) > manyVariants
 }
 
 func (v *variable) allOnes(rows int) bool {

@@ -1,6 +1,7 @@
 package ingest_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -60,6 +61,23 @@ func TestFormulaErrorsLeaveNumbersNumbers(t *testing.T) {
 		warned := slices.ContainsFunc(table.Warnings(), func(w logs.Warning) bool { return strings.HasPrefix(w.Message, "stdin:3: ") })
 		if table.Column("w").Numeric() != isError || warned != isError {
 			t.Errorf("%s: numeric %v, warnings %v", cell, table.Column("w").Numeric(), table.Warnings())
+		}
+	}
+}
+
+func TestInfinityIsALevelOfASettingButNoMeasurement(t *testing.T) {
+	for numbers, measured := range map[int]bool{2: false, 30: true} {
+		log := "a,factors.w,invariants.R\n0,Inf,fail\n0,-inf,fail\n1,Infinity,fail\n"
+		for i := range numbers {
+			log += fmt.Sprintf("1,%d,pass\n", i)
+		}
+		table, err := loadSaved(t, log, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		warned := slices.ContainsFunc(table.Warnings(), func(w logs.Warning) bool { return w.Code == "infinite-factor" })
+		if w := table.Column("w"); w.Numeric() != measured || warned != measured || !measured && len(w.States()) != numbers+3 {
+			t.Errorf("beside %d numbers: numeric %v, states %v, warnings %v", numbers, w.Numeric(), w.States(), table.Warnings())
 		}
 	}
 }

@@ -85,10 +85,15 @@ func appendUnsigned(text []byte, v pq.Value) []byte {
 	return strconv.AppendUint(text, v.Uint64(), 10)
 }
 
-// appendFloat writes NaN and the infinities as null, as pandas does in JSON.
+// appendFloat writes NaN as null, and an infinity as the word that pandas writes in CSV.
 func appendFloat(text []byte, x float64, bits int) []byte {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	switch {
+	case math.IsNaN(x):
 		return append(text, "null"...)
+	case math.IsInf(x, 1):
+		return append(text, `"inf"`...)
+	case math.IsInf(x, -1):
+		return append(text, `"-inf"`...)
 	}
 	return strconv.AppendFloat(text, x, 'f', -1, bits)
 }
