@@ -156,9 +156,7 @@ func TestSamplesInTheDocs(t *testing.T) {
 		"detect=ok lighting=dark mirror=violated segment=failed detect>segment",
 		"lighting=dark,bright mirror=violated,held model=v2,v1 style=ok,skipped",
 		"blur=skipped,ok gain=0.5,1.25 lighting=dark,bright result=violated,held style=ok,skipped",
-		"env.os=linux,mac result=violated,held style=ok,skipped",
 		"os=linux,linux style=ok,skipped test_mirror=violated,held",
-		"cart=failed region=eu root_status=violated shop=failed time=1772359200 cart=>shop",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
