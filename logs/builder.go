@@ -38,6 +38,7 @@ type Builder struct {
 	nested   bool // the file has case lines or event lines, so other objects are strays
 	stamp    int
 	scratch  record
+	stretch  stretch
 	encoded  []byte // scratch for a row's covered units
 	desks    []*desk
 	unknown  map[string]bool
@@ -159,16 +160,33 @@ var errCutOff = errors.New("the last line is cut off, as by a killed test run, a
 // apply stores a record whole, or not at all.
 func (b *Builder) apply(r *record) error {
 	b.addLabels(r)
-	if err := b.vet(r); err != nil {
+	usual := b.stretch.offer(r)
+	if err := b.vet(r, usual); err != nil {
 		return err
 	}
 	if r.counted && r.count == 0 && !r.event {
 		return nil
 	}
+	if !usual {
+		b.stretch.flush()
+	}
 	row, err := b.rowFor(r)
 	if err != nil {
 		return err
 	}
+	if usual {
+		for _, v := range b.stretch.invariants {
+			b.extend(v, row)
+		}
+		b.stretch.keep(r)
+	} else if err := b.storeCells(row, r); err != nil {
+		return err
+	}
+	return b.annotate(row, r)
+}
+
+func (b *Builder) storeCells(row int, r *record) error {
+	b.stretch.start(r, row)
 	for i := range r.cells {
 		c := &r.cells[i]
 		b.extend(c.token.variable, row)
@@ -180,23 +198,29 @@ func (b *Builder) apply(r *record) error {
 			}
 		default:
 			v.codes.set(row, c.token.code)
-			if c.token.kind.holdsNumber() {
-				v.low.set(row, c.number)
-			}
+			c.storeNumber(row)
 		}
 	}
-	return b.annotate(row, r)
+	return nil
 }
 
-// vet resolves a record's tokens and checks all that could make it a bad line.
-func (b *Builder) vet(r *record) error {
+// storeNumber stores the cell's number, if it has one and its variable is kept.
+func (c *cell) storeNumber(row int) {
+	if c.token.code != 0 && c.token.kind.holdsNumber() {
+		c.token.variable.low.set(row, c.number)
+	}
+}
+
+// vet resolves a record's tokens and checks all that could make it a bad line. The
+// cells of a usual one are like those of the record before, and so need neither.
+func (b *Builder) vet(r *record, usual bool) error {
 	if !r.flat {
 		b.nested = true
 	} else if b.nested && !r.hasVerdict() {
 		return errors.New(`the line has none of the keys "components", "invariants", "component", "invariant" and "factors"; mend it, or use --skip-bad-lines`)
 	}
 	b.stamp++
-	for i := range r.cells {
+	for i := 0; !usual && i < len(r.cells); i++ {
 		c := &r.cells[i]
 		if c.token.variable == nil {
 			if err := b.resolve(c.token); err != nil {

@@ -16,6 +16,7 @@ func (b *Builder) Table() (*Table, error) {
 		return nil, errSpent
 	}
 	defer func() { *b = Builder{} }()
+	b.stretch.flush()
 	t.source = b.source()
 	whole := position{file: t.source}
 	if t.rows == 0 {

@@ -54,6 +54,27 @@ func (p *packed) set(row int, code uint32) {
 	page.set(row&pageMask, code)
 }
 
+// fill sets the codes of some rows of one page, which must still be 0.
+func (p *packed) fill(from int, codes []uint32) {
+	var largest uint32 // has the width of the largest
+	for _, code := range codes {
+		largest |= code
+	}
+	if largest == 0 {
+		return
+	}
+	page := p.page(from >> pageBits)
+	if page == nil || page.mask < largest {
+		page = p.widen(from>>pageBits, largest)
+	}
+	words, width := page.words, uint(1)<<(page.shift&7)
+	bit := uint(from&pageMask) * width
+	for _, code := range codes {
+		words[bit>>6] |= uint64(code) << (bit & 63)
+		bit += width
+	}
+}
+
 // nonzero yields the rows whose code is not 0.
 func (p *packed) nonzero() iter.Seq[int] {
 	return func(yield func(int) bool) {

@@ -1,9 +1,6 @@
 package coded
 
-import (
-	"slices"
-	"sync"
-)
+import "slices"
 
 // Variable is one column of the data.
 type Variable struct {
@@ -49,12 +46,13 @@ type Data struct {
 	features []int32
 	// patterns holds the features of each pattern. Patterns are numbered after the features.
 	patterns [][]int32
-	present  int // the features of all rows, whether listed alone or in a pattern
+	present  int       // the features of all rows, whether listed alone or in a pattern
+	bitmaps  []bitmaps // by variable
 }
 
 // NewData indexes variables that each have the given number of rows.
 func NewData(vars []Variable, rows int) *Data {
-	d := &Data{Vars: vars, Rows: rows}
+	d := &Data{Vars: vars, Rows: rows, bitmaps: make([]bitmaps, len(vars))}
 	d.offset = make([]int32, len(vars)+1)
 	d.common = make([]int32, len(vars))
 	var listings []listing
@@ -125,42 +123,6 @@ func (d *Data) Commonest(v int) int { return int(d.common[v] - d.offset[v]) }
 // State returns a row's states as a function of the variable.
 func (d *Data) State(row int) func(v int) int {
 	return func(v int) int { return int(d.Vars[v].Codes[row]) }
-}
-
-// Meeting returns those of the rows that meet a condition. For the empty
-// condition that is rows itself.
-func (d *Data) Meeting(rows []int32, c Condition) []int32 {
-	if len(c) == 0 {
-		return rows
-	}
-	var met []int32
-	d.VisitMeeting(rows, c, func(rows []int32) { met = slices.Clone(rows) })
-	return met
-}
-
-var rowBuffers = sync.Pool{New: func() any { return new([]int32) }}
-
-// VisitMeeting is Meeting without a copy: visit must not keep its argument.
-func (d *Data) VisitMeeting(rows []int32, c Condition, visit func(rows []int32)) {
-	buffer := rowBuffers.Get().(*[]int32)
-	defer rowBuffers.Put(buffer)
-	*buffer = slices.Grow((*buffer)[:0], len(rows))
-	out := (*buffer)[:len(rows)]
-	for _, l := range c {
-		var in [MaxStates]uint8
-		for state := range l.States.All() {
-			in[state] = 1
-		}
-		codes := d.Vars[l.Var].Codes
-		n := 0
-		// Every row is written, and kept by moving on; that is faster than a branch.
-		for _, row := range rows {
-			out[n] = row
-			n += int(in[codes[row]])
-		}
-		rows = out[:n]
-	}
-	visit(rows)
 }
 
 // Size returns the number of steps in a pass over all rows.

@@ -70,8 +70,12 @@ var (
 func NewDesign(features []Feature, rows []int32, count []float64) *Design {
 	hashes := make(coded.Hashes, len(rows))
 	for j, f := range features {
+		keys := make([]uint64, f.Levels)
+		for level := range keys {
+			keys[level] = coded.Hash(j, level)
+		}
 		for i, row := range rows {
-			hashes[i] += coded.Hash(j, f.Level(row))
+			hashes[i] += keys[f.Level(row)]
 		}
 	}
 	numbers, distinct := hashes.Number()
