@@ -27,9 +27,10 @@ func destinationsOf(s *site) []destination {
 	if s.peer == (peer{}) {
 		return []destination{{caller: s.service, name: s.name}}
 	}
-	all := []destination{
-		{peer: peer{name: s.peer.name}}, {peer: peer{address: s.peer.address}}, {peer: peer{rpcService: s.peer.rpcService}},
-	}
+	// An address alone may be a gateway's, and who answers one part of it need not serve another.
+	routed := s.peer
+	routed.name = ""
+	all := []destination{{peer: peer{name: s.peer.name}}, {peer: routed}, {peer: peer{rpcService: s.peer.rpcService}}}
 	return slices.DeleteFunc(all, func(to destination) bool { return to == destination{} })
 }
 

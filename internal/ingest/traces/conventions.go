@@ -199,10 +199,12 @@ func (s *span) refusal() refusal {
 type peer struct {
 	// name is that of a service, a database system or a broker. The address is host:port.
 	name, address, rpcService string
+	// mount is the part of the URL by which a gateway would choose a service.
+	mount string
 }
 
 func (s *span) peer() peer {
-	p := peer{name: cmp.Or(s.values[peerService], s.values[peerSystem]), rpcService: s.values[rpcService]}
+	p := peer{name: cmp.Or(s.values[peerService], s.values[peerSystem]), rpcService: s.values[rpcService], mount: mountOf(s.values[fullURL])}
 	host := s.values[serverAddress]
 	port := s.values[serverPort]
 	if host == "" && s.values[fullURL] != "" {
@@ -219,6 +221,20 @@ func (s *span) peer() peer {
 		p.address = net.JoinHostPort(host, port)
 	}
 	return p
+}
+
+// mountOf returns the first segment of a URL's path that could name a service: "orders" in
+// http://gateway/api/v2/orders/17. Versions and ids have a digit, and services seldom do.
+func mountOf(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	rest, _, _ = strings.Cut(rest, "?")
+	_, path, _ := strings.Cut(rest, "/")
+	for segment := range strings.SplitSeq(path, "/") {
+		if segment != "" && segment != "api" && !strings.ContainsAny(segment, "0123456789") {
+			return segment
+		}
+	}
+	return ""
 }
 
 // host names the machine, with the port where many services may share the rest.

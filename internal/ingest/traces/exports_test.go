@@ -203,6 +203,23 @@ func TestAnAddressIsKnownByWhoAnsweredIt(t *testing.T) {
 	}
 }
 
+func TestAGatewaysOtherServicesAreNotBlamed(t *testing.T) {
+	for key, targets := range map[string][3]string{
+		"url.full":    {"http://gate/api/v1/stock/17", "http://gate/api/v1/stock/18?x=/y", "http://gate/api/v1/pay/17"},
+		"rpc.service": {"shop.Stock", "shop.Stock", "shop.Pay"},
+	} {
+		request := func(target string, answers ...span) span {
+			attributes := map[string]string{"server.address": "gate", key: target}
+			call := span{Service: "web", Kind: "client", Own: 1, Failed: answers == nil, Attributes: attributes, Calls: answers}
+			return span{Service: "web", Own: 1, Calls: []span{call}}
+		}
+		got := read(t, otlp(request(targets[0], span{Service: "stock", Kind: "server", Own: 2}), request(targets[1]), request(targets[2])))
+		if !strings.HasPrefix(got, "gate=skipped,skipped,failed ") || !strings.Contains(got, "stock=ok,failed,skipped") {
+			t.Errorf("%s: got %s", key, got)
+		}
+	}
+}
+
 func TestFlawedTraces(t *testing.T) {
 	line := otlp(span{Service: "web", Own: 10, Failed: true, Calls: []span{services.Call("web", span{Service: "db", Own: 30, Failed: true})}})
 	reparent := func(from, to string) string {
