@@ -15,6 +15,9 @@ import (
 func ParseSpace(vary, factors []string) (s Space, _ error) {
 	for _, text := range vary {
 		names, states, stated := strings.Cut(text, "=")
+		if listsFlags(text) {
+			names, states, stated = text, "", false
+		}
 		// A later "=" names another variable, unless every state has one, as in k=1,k=2.
 		if first, rest, _ := strings.Cut(states, ","); strings.Contains(rest, "=") && !strings.Contains(first, "=") {
 			return s, fmt.Errorf("--vary %q names several variables: give each its own --vary, as in --vary a=x,y --vary b=p,q", text)
@@ -46,14 +49,21 @@ func ParseSpace(vary, factors []string) (s Space, _ error) {
 	return s, nil
 }
 
+// listsFlags reports whether each item of a list is a program's flag. Those are switches
+// even with a "=" in them, as in "-fwrapv,-std=c99".
+func listsFlags(text string) bool {
+	other := func(item string) bool { return !strings.HasPrefix(strings.TrimSpace(item), "-") }
+	return !slices.ContainsFunc(strings.Split(text, ","), other)
+}
+
 // ParsePicks reads a combination of states, such as "a=ok,b=v1". A bare name means
 // that it runs.
 func (s Space) ParsePicks(text string) (picks []Pick, _ error) {
 	for part := range strings.SplitSeq(text, ",") {
 		name, state, stated := strings.Cut(part, "=")
 		name = strings.TrimSpace(name)
-		if !stated {
-			state = logs.OK
+		if whole := strings.TrimSpace(part); !stated || s.Find(whole) >= 0 {
+			name, state = whole, logs.OK
 		}
 		v := s.Find(name)
 		switch {
