@@ -19,6 +19,8 @@ type kind struct {
 	// off has every switch of a fault do its harm by being off, and weak has the
 	// last fault violate with a chance from 0.1 to 0.2.
 	off, weak bool
+	// onlyOn has every switch of a fault do its harm by being on, as ddmin assumes.
+	onlyOn bool
 	// rare has the last fault show on only a tenth of the inputs.
 	rare bool
 }
@@ -26,13 +28,15 @@ type kind struct {
 var (
 	// ddmin can only be compared where verdicts repeat.
 	deterministicKinds = []kind{
-		{name: "1 component", on: 0.5, faults: 1, size: 1},
-		{name: "2 components", on: 0.5, faults: 1, size: 2},
-		{name: "3 components", on: 0.5, faults: 1, size: 3},
-		{name: "4 components", on: 0.5, faults: 1, size: 4},
-		{name: "on a tenth of the inputs", on: 0.5, faults: 1, rare: true},
-		{name: "two faults", on: 0.5, faults: 2},
-		{name: "four faults", on: 0.5, faults: 4},
+		{name: "1 component", on: 0.5, faults: 1, size: 1, onlyOn: true},
+		{name: "2 components", on: 0.5, faults: 1, size: 2, onlyOn: true},
+		{name: "3 components", on: 0.5, faults: 1, size: 3, onlyOn: true},
+		{name: "4 components", on: 0.5, faults: 1, size: 4, onlyOn: true},
+		{name: "on a tenth of the inputs", on: 0.5, faults: 1, rare: true, onlyOn: true},
+		{name: "two faults", on: 0.5, faults: 2, onlyOn: true},
+		{name: "four faults", on: 0.5, faults: 4, onlyOn: true},
+		{name: "one fault, some harm by being off", on: 0.5, faults: 1},
+		{name: "two faults, some harm by being off", on: 0.5, faults: 2},
 	}
 	mainKinds = []kind{
 		{name: "1 component", on: 0.5, faults: 1, size: 1},
@@ -75,9 +79,11 @@ func (k kind) system(rng *rand.Rand) *switchboard.System {
 		}
 		s.Plant(size, chance)
 		s.Faults[n].Rare = k.rare && n == k.faults-1
-		if k.off {
-			for i := range s.Faults[n].When {
+		for i := range s.Faults[n].When {
+			if k.off {
 				s.Faults[n].When[i] = 0
+			} else if k.onlyOn {
+				s.Faults[n].When[i] = 1
 			}
 		}
 	}

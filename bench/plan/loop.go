@@ -136,8 +136,6 @@ func chosen(kinds []kind) []kind {
 }
 
 func benchLoop() {
-	benchDeterministic()
-	fmt.Println()
 	header("fault", "exactly right", "names an innocent", "named after", "stops after", "random: exactly right", "cases")
 	var pooled []race
 	for _, k := range chosen(slices.Concat(mainKinds, otherKinds)) {

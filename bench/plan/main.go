@@ -1,7 +1,7 @@
 // Plan measures the closed loop, plans from a log, and the orders of a suite, on
-// simulated systems. It prints the tables of docs/planning.md.
+// simulated systems. The figures of docs/planning.md come from its tables.
 //
-//	go run ./bench/plan [-systems 100] [-seed 1] [-kind TEXT] [loop] [next] [reorder]
+//	go run ./bench/plan [-systems 100] [-seed 1] [-kind TEXT] [ddmin] [loop] [next] [reorder]
 package main
 
 import (
@@ -29,14 +29,14 @@ var (
 
 func main() {
 	flag.Parse()
-	parts := map[string]func(){"loop": benchLoop, "next": benchNext, "reorder": benchReorder}
+	parts := map[string]func(){"ddmin": benchDeterministic, "loop": benchLoop, "next": benchNext, "reorder": benchReorder}
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"loop", "next", "reorder"}
+		names = []string{"ddmin", "loop", "next", "reorder"}
 	}
 	for _, name := range names {
 		if parts[name] == nil || *systems < 1 {
-			log.Fatal("usage: plan [-systems N] [-seed N] [-kind TEXT] [loop] [next] [reorder]")
+			log.Fatal("usage: plan [-systems N] [-seed N] [-kind TEXT] [ddmin] [loop] [next] [reorder]")
 		}
 		parts[name]()
 		fmt.Println()
