@@ -69,6 +69,9 @@ func (f *commandFlags) check(cmd *cobra.Command) error {
 
 func (f *runFlags) loadCommand(cmd *cobra.Command, args []string) (_ *experiment.Experiment, err error) {
 	c := experiment.Command{Args: args, Timeout: f.command.timeout}
+	if !cmd.Flags().Changed("timeout") {
+		c.LeastWait = 20 * time.Second // chosen by hand, to outlast the stalls of a busy machine
+	}
 	if cmd.Flags().Changed("changes") {
 		own := []string{f.log, f.log + experiment.JournalSuffix, f.log + decide.PlannedSuffix}
 		c.Change, err = change.Read(cmd.Context(), change.Options{Revision: f.command.changes, Command: args, Skip: own, Copy: f.command.copy})

@@ -34,6 +34,8 @@ type Command struct {
 	Varied  []Varied
 	Change  *change.Change
 	Timeout time.Duration `json:"-"`
+	// LeastWait, if set, lets a mix of hunks be given up before Timeout, but not before this.
+	LeastWait time.Duration `json:"-"`
 }
 
 // Varied is a switch or, if it has variants, a setting.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mtcause/mtcause/internal/base/value"
 	"github.com/mtcause/mtcause/internal/experiment/change"
@@ -49,12 +50,18 @@ func (s *system) runPlain(ctx context.Context, chosen value.Object) (r reply, er
 			return r, haltError{err}
 		}
 	}
-	limited, stop := context.WithTimeout(ctx, s.file.Timeout)
+	limit := s.limitFor(chosen)
+	limited, stop := context.WithTimeout(ctx, limit)
 	defer stop()
+	began := time.Now()
 	code, err := s.supervisor.Stream(limited, job)
+	defer func() { r.took = time.Since(began) }()
 	switch {
 	case ctx.Err() != nil:
 		return r, haltError{ctx.Err()}
+	case errors.Is(err, context.DeadlineExceeded) && limit < s.file.Timeout:
+		reason := fmt.Sprintf("left unjudged after %v, far longer than with all hunks or none (--timeout sets another limit)", limit.Round(time.Second))
+		return exited(cannotJudge, output.String()), &process.Crash{Reason: reason, TimedOut: true}
 	case errors.Is(err, context.DeadlineExceeded):
 		return exited(-1, output.String()), &process.Crash{Reason: fmt.Sprintf("timed out after %v", s.file.Timeout), TimedOut: true}
 	case err == nil:
@@ -66,10 +73,26 @@ func (s *system) runPlain(ctx context.Context, chosen value.Object) (r reply, er
 	return r, s.cannotStart(job.Args[0], err)
 }
 
-// isBase reports whether a case has none of the hunks of a change.
-func (s *system) isBase(chosen value.Object) bool {
+// allHunks reports whether a case has every hunk of a change on, or every one off.
+func (s *system) allHunks(chosen value.Object, on bool) bool {
 	c := s.Change()
-	return c != nil && !slices.ContainsFunc(c.Hunks, func(h change.Hunk) bool { return chosen[h.Name] == true })
+	return c != nil && !slices.ContainsFunc(c.Hunks, func(h change.Hunk) bool { return chosen[h.Name] != on })
+}
+
+// isEnd reports whether a case has the whole of a change, or none of it.
+func (s *system) isEnd(chosen value.Object) bool {
+	return s.allHunks(chosen, true) || s.allHunks(chosen, false)
+}
+
+// limitFor returns how long a case may take. Half of a change can loop for ever where
+// both its ends finish, so a mix gets only a multiple of their time. It is then left
+// unjudged, so a limit that is too short costs cases, and confirms nobody.
+func (s *system) limitFor(chosen value.Object) time.Duration {
+	const multiple = 10 // chosen by hand
+	if s.plain.LeastWait == 0 || s.slowestEnd == 0 || s.isEnd(chosen) {
+		return s.file.Timeout
+	}
+	return min(s.file.Timeout, max(s.plain.LeastWait, multiple*s.slowestEnd))
 }
 
 func exited(code int, output string) reply {

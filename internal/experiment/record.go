@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/mtcause/mtcause/internal/base/value"
 	"github.com/mtcause/mtcause/internal/experiment/process"
@@ -46,6 +47,8 @@ type Record struct {
 	// Exit is kept for a plain command that did not pass, and for one with none of the hunks
 	// of a change, which shows what it prints when all is well.
 	Exit *Exit `json:"exit,omitempty"`
+	// Took is the command's time with the whole of a change, or none of it.
+	Took time.Duration `json:"took,omitempty"`
 }
 
 // Finding is what became of one invariant in one case.

@@ -113,6 +113,9 @@ func (r *Run) Batch(ctx context.Context, name string, requests []Request) ([]Rec
 			return nil, err
 		}
 	}
+	for _, record := range r.records {
+		r.system.slowestEnd = max(r.system.slowestEnd, record.Took)
+	}
 	err = r.execute(ctx, designs, func(record Record) {
 		done = append(done, record)
 		if r.opts.Finished != nil {

@@ -30,6 +30,8 @@ type system struct {
 	copies     pool[change.Copy]
 	// started says that a plain command has run at least once.
 	started atomic.Bool
+	// slowestEnd is the longest Record.Took of the earlier batches.
+	slowestEnd time.Duration
 }
 
 // haltError ends the run, whereas any other error only concerns one case.
@@ -148,8 +150,9 @@ type reply struct {
 	output              value.Value
 	components, factors value.Object
 	invariants          map[string]Finding
-	// exit is set for a plain command, even if that timed out.
+	// exit and took are set for a plain command, even if that timed out.
 	exit *Exit
+	took time.Duration
 }
 
 // execute runs the system under test once. A reply that breaks the protocol is a

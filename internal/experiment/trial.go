@@ -147,8 +147,11 @@ func (t *trial) execute(role string, input value.Value, seedGroup string, repeat
 	if t.onExecution != nil {
 		t.onExecution(Execution{Role: role, Stdin: call, Output: r.output, Crash: crash, Exit: r.exit})
 	}
-	if r.exit != nil && (r.exit.Code != 0 || t.system.isBase(t.env.Components)) {
+	if r.exit != nil && (r.exit.Code != 0 || t.system.allHunks(t.env.Components, false)) {
 		t.record.Exit = r.exit
+	}
+	if t.system.isEnd(t.env.Components) {
+		t.record.Took = r.took
 	}
 	for name, f := range r.invariants {
 		if old, seen := t.record.Invariants[name]; !seen || severity(f) > severity(old) {
