@@ -154,7 +154,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 func (f *runFlags) drive(
 	cmd *cobra.Command, e *experiment.Experiment, work func(context.Context, *experiment.Run) error,
 ) (*experiment.Summary, error) {
-	meter := progress.Start(cmd.ErrOrStderr(), "running")
+	meter := progress.Start(cmd.ErrOrStderr(), "cases run")
 	defer meter.Stop()
 	warn := firstCrashWarner(cmd.ErrOrStderr())
 	run, err := experiment.Open(e, f.log, experiment.Options{

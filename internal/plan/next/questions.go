@@ -55,14 +55,14 @@ func (p *planner) about(inv rca.Invariant) (questions []question) {
 			done = append(done, group...)
 			questions = append(questions, q.split(group, c, "tell "+wording.List(group, "and", 3)+" apart"))
 		case i < few && (*c.Influence > 0 || c.MoreCases == nil):
-			questions = append(questions, q.split(group, c, "settle "+c.Component+" for "+inv.Name))
+			questions = append(questions, q.split(group, c, "see if "+c.Component+" matters to "+inv.Name))
 		default:
 			rest = append(rest, c.Component)
 		}
 	}
 	if rest != nil {
 		unexplained := prefer(q.checked, func(e example) bool { return !q.explained(e, e.row) })
-		reason := "settle " + wording.List(rest, "and", 2) + " for " + inv.Name
+		reason := "see if " + wording.List(rest, "or", 2) + " matters to " + inv.Name
 		questions = append(questions, p.switching(rest, unexplained, false, reason))
 	}
 	return questions

@@ -132,11 +132,11 @@ func addCauses(p *page.Page, a *decide.Answer) {
 	conditions := page.NewTable(page.Left("fails when"), page.Right("how often"))
 	for _, inv := range r.Invariants { // there is only the one
 		for _, c := range inv.Conditions {
-			if r.Deterministic {
-				conditions.Add(switched(c).String(), "")
-			} else {
-				conditions.Add(switched(c).String(), wording.Percent(c.Probability, 0))
+			often := wording.Percent(c.Probability, 0)
+			if r.Deterministic { // it is always, and an empty column is left out
+				often = ""
 			}
+			conditions.Add(switched(c, a.Revision != "").String(), often)
 		}
 	}
 	p.Table(conditions)
@@ -201,8 +201,11 @@ func addRest(p *page.Page, a *decide.Answer) {
 }
 
 // switched calls the states of a switch on and off, since a guilty flag is hardly "ok".
-func switched(c loop.Condition) rca.Condition {
+func switched(c loop.Condition, hunks bool) rca.Condition {
 	words := map[string]string{logs.OK: "on", logs.Skipped: "off"}
+	if hunks {
+		words = map[string]string{logs.OK: "applied", logs.Skipped: "left out"}
+	}
 	when := map[string]rca.Clause{}
 	for name, clause := range c.When {
 		var states []string
