@@ -60,7 +60,7 @@ func (s *system) runPlain(ctx context.Context, chosen value.Object) (r reply, er
 	case ctx.Err() != nil:
 		return r, haltError{ctx.Err()}
 	case errors.Is(err, context.DeadlineExceeded) && limit < s.file.Timeout:
-		reason := fmt.Sprintf("left unjudged after %v, far longer than with all hunks or none (--timeout sets another limit)", limit.Round(time.Second))
+		reason := fmt.Sprintf("stopped after %v, far longer than with all hunks or none, and left unjudged (--timeout sets another limit)", limit.Round(time.Second))
 		return exited(cannotJudge, output.String()), &process.Crash{Reason: reason, TimedOut: true}
 	case errors.Is(err, context.DeadlineExceeded):
 		return exited(-1, output.String()), &process.Crash{Reason: fmt.Sprintf("timed out after %v", s.file.Timeout), TimedOut: true}

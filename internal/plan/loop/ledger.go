@@ -95,7 +95,8 @@ func (l *ledger) lend(a *account, amount float64) {
 // payoff is the likelihood of a pair under a bet's two rates, over that
 // under their mean. For a true chance c, the two cases' factors have expectations
 // 1 + x and 1 − x for some x, so their product has at most 1. It is the e-value
-// for 2×2 tables of Turner, Ly and Grünwald.
+// for 2×2 tables of Turner, Ly and Grünwald, "Generic E-variables for exact sequential
+// k-sample tests that allow for optional stopping" (2024).
 func payoff(bet bet, p pair) float64 {
 	likelihood := func(chance float64, violated bool) float64 {
 		if violated {

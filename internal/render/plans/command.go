@@ -116,7 +116,9 @@ func addCauses(p *page.Page, a *decide.Answer) {
 	case tied:
 		p.Answer(fmt.Sprintf("The failure comes from %s: %s", some, listed(hunks)))
 		p.Sentence("They only work together, so the mistake may lie in any of them.")
-		addTied(p, a.Hunks)
+		if confirmed != nil {
+			addTied(p, a.Hunks)
+		}
 	case confirmed != nil && a.Revision != "" && r.Decided:
 		p.Answer(fmt.Sprintf("The command fails because of %s: %s", some, listed(confirmed)))
 	case confirmed != nil:
