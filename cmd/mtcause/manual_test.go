@@ -63,7 +63,7 @@ func TestRecipes(t *testing.T) {
 		t.Fatal(err)
 	}
 	pages := pagesOfManual(t)
-	for _, task := range []string{"suites", "locations", "traces", "pipelines", "graphs", "networks"} {
+	for _, task := range []string{"suites", "locations", "traces", "commands", "planning", "pipelines", "graphs", "networks"} {
 		t.Run(task, func(t *testing.T) {
 			t.Parallel()
 			steps := recipe(pages["docs/"+task+".md"])
