@@ -158,9 +158,10 @@ func (d *display) report(p pace, quit <-chan struct{}) {
 
 func (m *Meter) line(elapsed time.Duration) string {
 	line := m.label
-	if done, total := m.done.Load(), m.total.Load(); total > 0 {
+	// Work that goes on after its last counted step is not at 100%.
+	if done, total := m.done.Load(), m.total.Load(); done < total {
 		line += fmt.Sprintf(": %d%%", 100*done/total)
-	} else if done > 0 {
+	} else if done > 0 && total == 0 {
 		line += ": " + wording.Count(done)
 	}
 	return fmt.Sprintf("%s (%s)", line, elapsed.Round(time.Second))
