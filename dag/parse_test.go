@@ -99,6 +99,7 @@ var refused = [][2]string{
 	{"dag { a -> }", `expected a name but found "}"`},
 	{"dag {\n a -> b", `g:1: this "{" is never closed`},
 	{"dag {\n \"a -> b\n}", "g:2: this quoted text never ends"},
+	{"“a” -> b", "unexpected '“'"},
 	{"dag { a → b }", "unexpected '→'"},
 	{"dag { a [latent=maybe] }", "neither true nor false"},
 	{"dag { a } dag { b }", "a file holds one graph"},

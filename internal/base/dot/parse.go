@@ -108,7 +108,7 @@ func (p *parser) headless() error {
 			break // the words so far are a misspelt header
 		}
 	}
-	if p.arrows == 0 {
+	if p.arrows == 0 && (p.err == nil || first.kind != endOfFile) { // keep an error about the first character
 		p.err = nil
 		p.failf(expectedGraph, first)
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // firstEvent matches a line that starts with a key of an event, and has an action.
-var firstEvent = regexp.MustCompile(`\A(?:[^{\n].*\n|\n)*\{(?:\s*"(?:Time|ImportPath|Package|Test|Elapsed)"[^\n]*)?\s*` +
+var firstEvent = regexp.MustCompile(`\A(?:[^{\n].*\n|\n)*\{(?:\s*"(?:Time|ImportPath|Package|Test|Elapsed|Output|FailedBuild)"[^\n]*)?\s*` +
 	`"Action":\s*"(?:start|run|output|pass|fail|skip|build-output|build-fail)"`)
 
 // onlyFailedBuild matches all that Go before 1.24 writes if no package can be built.

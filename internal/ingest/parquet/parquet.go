@@ -111,6 +111,7 @@ func (d *decoder) decode(ctx context.Context, free <-chan *columnar.Batch, fille
 	if d.members, err = membersOf(file.Root(), d.limits); err != nil {
 		return err
 	}
+	readHalves(d.members, file.Metadata().Schema)
 	var done int64
 	for g, group := range file.RowGroups() {
 		if group.NumRows() == 0 {

@@ -49,7 +49,7 @@ func load(t *testing.T, content []byte) (*logs.Table, error) {
 
 // TestRealWriters compares each file or folder with the lines of the same name.
 func TestRealWriters(t *testing.T) {
-	for _, name := range []string{"duckdb-nested", "duckdb-events", "duckdb-text", "pandas-flat", "pandas-partitioned", "spark-map"} {
+	for _, name := range []string{"duckdb-nested", "duckdb-events", "duckdb-text", "pandas-flat", "pandas-halves", "pandas-partitioned", "spark-map"} {
 		path := filepath.Join("testdata", name)
 		want, err := ingest.Load(t.Context(), []string{path + ".jsonl"}, ingest.Options{})
 		if err != nil {

@@ -101,6 +101,7 @@ func TestDialects(t *testing.T) {
 		{"an unknown encoding", "<?xml version='1.0' encoding='x'?><testsuite/>", `stdin:1: the encoding "x" is unknown; save the file as UTF-8`},
 		{"only a declaration", "<?xml version='1.0'?>\n", "(report cut short): completes violated | stdin ends early\n!cut-off\n"},
 		{"go test -count", events("run:TestA pass:TestA run:TestA fail:TestA fail"), "p.TestA: p.TestA held\np.TestA: p.TestA violated flaky\n"},
+		{"events with their keys reordered", `{"Output":"x","Package":"p","Action":"output"}` + "\n" + events("fail"), "p: completes violated | x\n"},
 		{"a benchmark", events("run:BenchmarkA pass"), "p.BenchmarkA: p.BenchmarkA held\n"},
 		{"os.Exit in TestMain", events("run:TestA pass:TestA fail"), "p.TestA: p.TestA held\np: completes violated\n"},
 		{"a killed go test", events("run:TestA pass:TestA run:TestB"),
