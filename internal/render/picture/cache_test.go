@@ -34,7 +34,12 @@ func TestCache(t *testing.T) {
 	if len(files) == 0 {
 		t.Fatal("nothing is in the user's cache")
 	}
-	if err := os.Truncate(files[0], 100); err != nil {
+	module, err := os.ReadFile(files[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	clear(module[len(module)/3 : len(module)/2])
+	if err := os.WriteFile(files[0], module, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	start()
