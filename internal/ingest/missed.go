@@ -151,22 +151,30 @@ func (l *loader) takeBack(f *file) {
 	l.others = slices.DeleteFunc(l.others, func(path string) bool { return path == f.path })
 }
 
-// otherDocument matches the start of XML, or of JSON that gets as far as an object's end or a
-// second line. Other tools write report.xml too.
-var otherDocument = regexp.MustCompile(`\A(?:<|\[|\{.*[}\n])`)
+// otherDocument matches the start of XML or JSON, which for an object must get as far as its
+// end or a second line. Other tools write report.xml too.
+var otherDocument = regexp.MustCompile(`\A(?:[<\["]|null|\d+\s*\z|\{.*[}\n])`)
 
-// addSpoiled takes a file that was left out for a spoiled report, if other jobs' reports have
-// its name and its job has none. A job that ends before its first test leaves such a file.
+// addSpoiled takes a file that was left out for a spoiled report, if it is no document and
+// reports are XML or JSON as it claims to be, or if other jobs' reports have its name and its
+// job has none. A job that ends before its first test leaves such a file.
 func (l *loader) addSpoiled(files []*file) {
-	names, places := map[string]bool{}, map[string]bool{}
+	names, places, formats := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, f := range files {
 		if f.isReport {
 			name, place := f.nameInJob()
 			names[name], places[place] = true, true
+			formats[filepath.Ext(plainName(f.path))] = true
 		}
 	}
 	for _, f := range files {
-		if name, place := f.nameInJob(); f.leftOut && names[name] && !places[place] && !otherDocument.Match(f.head()) {
+		if !f.leftOut {
+			continue
+		}
+		name, place := f.nameInJob()
+		format := filepath.Ext(plainName(f.path))
+		alike := formats[format] && (format == ".xml" || format == ".json") || names[name] && !places[place]
+		if alike && !otherDocument.Match(f.head()) {
 			l.takeBack(f)
 			l.suite.AddSpoiled(f.source)
 		}

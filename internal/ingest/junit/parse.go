@@ -164,7 +164,7 @@ func (p *parser) addBreakage(a testreport.Attempt) {
 // startTest gives a test its first attempt, which stands until an element says otherwise.
 func (p *parser) startTest(e xml.StartElement) {
 	outcome := testreport.Passed
-	switch strings.ToLower(attribute(e, "status")) {
+	switch strings.ToLower(cmp.Or(attribute(e, "status"), attribute(e, "result"))) {
 	case "notrun", "skipped", "disabled":
 		outcome = testreport.Skipped
 	case "fail", "failed", "failure":

@@ -94,6 +94,7 @@ func TestDialects(t *testing.T) {
 			"a: a violated\na: a held\n"},
 		{"Go 1.23 with one package", "FAIL\tq [build failed]\n", "q: completes violated | FAIL q [build failed]\n"},
 		{"CTest", `<testsuite><testcase name="a" status="fail"/></testsuite>`, "a: a violated\n"},
+		{"a result in place of a status", `<testsuite><testcase name="a" result="Failed"/></testsuite>`, "a: a violated\n"},
 		{"colour codes", "<testsuite><testcase name='a'><failure>\x1b[31mx&#27;[0m &#x1B;[1;4my [0] &#233;\x00</failure></testcase></testsuite>",
 			"a: a violated | x y [0] é␀\n"},
 		{"ISO-8859-1", "<?xml version='1.1' encoding='ISO-8859-1'?><testsuite><testcase name='d\xe9'/></testsuite>", "dé: dé held\n"},

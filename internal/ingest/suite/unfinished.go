@@ -23,7 +23,7 @@ func (r *Reader) addCut(source Source, line int) {
 
 // AddSpoiled names a file that stands where a report should, and counts that as a failure of its job.
 func (r *Reader) AddSpoiled(source Source) {
-	r.builder.Warn(warning.CutOff, source.File+": other jobs' test reports have this name, but it does not start as one; "+
+	r.builder.Warn(warning.CutOff, source.File+": its name is like those of the test reports, but it does not start as one; "+
 		"see whether that job ended early, or wrote other output there")
 	r.failJob(source, 1, cutShort, source.File+" is no test report")
 }
