@@ -1,6 +1,7 @@
 version: 1
 build: [go, build, -buildvcs=false, -o, "{tmp}/", .]
 command: ["{tmp}/sticker", --stdin]
+worker: true
 cases: 1000
 
 components:

@@ -1,5 +1,5 @@
 // Sticker is a small image pipeline with planted bugs. By default it tests
-// itself and prints the log; with --stdin it makes one sticker for `mtcause run`.
+// itself and prints the log; with --stdin it makes stickers for `mtcause run`.
 package main
 
 import (
@@ -20,7 +20,7 @@ func main() {
 	flag.Uint64Var(&suite.Seed, "seed", suite.Seed, "seed of the photos and of the choice of stages")
 	flag.Float64Var(&suite.Dark, "dark", suite.Dark, "share of dark photos, from 0 to 1")
 	flag.Func("fix", "mend the planted bug in `stage`: detect, segment, style or glasses (repeatable)", suite.Fixed.Mend)
-	stdin := flag.Bool("stdin", false, "read one request as JSON from stdin, and print its sticker")
+	stdin := flag.Bool("stdin", false, "read requests as JSON from stdin, and print a sticker for each")
 	flag.Parse()
 
 	var err error

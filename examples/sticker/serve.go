@@ -28,11 +28,21 @@ type reply struct {
 	Components map[string]string `json:"components"`
 }
 
+// serve answers each request with one line, as a worker does.
 func serve(in io.Reader, out io.Writer, fixed pipeline.Fixes) error {
-	var r request
-	if err := json.NewDecoder(in).Decode(&r); err != nil {
-		return fmt.Errorf("reading the request from stdin: %w", err)
+	for requests := json.NewDecoder(in); requests.More(); {
+		var r request
+		if err := requests.Decode(&r); err != nil {
+			return fmt.Errorf("reading a request from stdin: %w", err)
+		}
+		if err := answer(r, out, fixed); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func answer(r request, out io.Writer, fixed pipeline.Fixes) error {
 	if r.Input.Gain < 1 || r.Input.Brush < 1 || r.Input.Brush > 48 {
 		return errors.New("the input needs a gain above 0 and a brush from 1 to 48")
 	}
