@@ -36,6 +36,11 @@ func Check(r *check.Report, call shell.Call) *page.Page {
 	addTests(&p, "Holds (independent in the graph, and not shown to be related in the log)", r.Holds)
 	addTests(&p, "Untestable (too few comparable cases in which both vary)", r.Untestable)
 
+	if len(r.Broken)+len(r.Holds) > 1 {
+		p.Line("")
+		p.Line("A small p is evidence against the graph. Each p allows for the number of tests, so many are 1.")
+	}
+
 	// The JSON has these two as fields, not as warnings.
 	var notes warning.List
 	if r.Truncated {

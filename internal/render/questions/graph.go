@@ -28,7 +28,7 @@ func Separation(s *graph.Separation) *page.Page {
 	case len(s.MinimalSeparator) == 0:
 		p.Line("Minimal separator: {} (they are separated when nothing is given)")
 	default:
-		p.Line("Minimal separator: %s", nameSet(s.MinimalSeparator))
+		p.Line("Minimal separator: %s (given this they are independent, and no part of it can be left out)", nameSet(s.MinimalSeparator))
 	}
 	if len(s.SmallestSeparator) < len(s.MinimalSeparator) {
 		p.Line("Smallest separator: %s", nameSet(s.SmallestSeparator))
@@ -57,6 +57,8 @@ func Adjustments(a *graph.Adjustments) *page.Page {
 	case len(a.MinimalSets) == 0 && a.FrontDoor == nil:
 		p.Line("No adjustment set or front-door set works for the %s.", effect)
 		p.Line("It can be identified, but only by a longer formula of the do-calculus.")
+	case len(a.MinimalSets) == 0 && len(a.FrontDoor) == 0:
+		p.Line("No adjustment set would show that, since no observed variables separate them.")
 	case len(a.MinimalSets) == 0:
 		p.Line("No adjustment set works for the %s.", effect)
 	case len(a.MinimalSets[0]) == 0:

@@ -51,7 +51,7 @@ func (r Report) codePage(lim limits) *page.Page {
 		p.Heading(f.Name + ": " + f.Tally())
 		p.Sentence("The failures depend on " + wording.List(names(analyze.Having(inv, rca.Suspect)), "and", lim.names) + ".")
 		conditions, _ := first(f.Conditions, lim.leads)
-		p.Table(f.conditionTable(conditions))
+		p.Table(f.conditionTable(conditions, lim))
 	}
 	noteMore(p, more, "invariant", seeAll)
 	warn(p, codeWarnings(r.Result), lim.warnings)
@@ -94,7 +94,7 @@ func codeWarnings(res *analyze.Result) warning.List {
 func sayLocations(p *page.Page, found locations.Answer, lim limits, remedy string) {
 	say(p, codeAnswer(found))
 	shown, more := shortList(found.Locations, lim)
-	p.Places(placesOf(shown))
+	p.Places(placesOf(shown, lim))
 	noteMore(p, more, "location", remedy)
 	if len(shown) > 0 {
 		p.Note(chancesAssume)
@@ -171,12 +171,12 @@ func shortList(list []locations.Location, lim limits) (shown []locations.Locatio
 	return shown, len(list) - len(shown)
 }
 
-func placesOf(list []locations.Location) []page.Place {
+func placesOf(list []locations.Location, lim limits) []page.Place {
 	places := make([]page.Place, len(list))
 	for i, l := range list {
 		places[i] = page.Place{
 			Rank: wording.Count(l.Rank), Chance: chance(l), Where: where(l), Function: l.Function,
-			Source: value(l.Source), Explains: explains(l), Fraction: l.Chance,
+			Source: value(l.Source), Explains: explains(l, lim), Fraction: l.Chance,
 		}
 		for _, line := range l.Excerpt {
 			places[i].Listing = append(places[i].Listing, page.SourceLine{Number: line.Number, Text: line.Text, Marked: slices.Contains(l.Lines, line.Number)})
@@ -211,7 +211,7 @@ func named(l locations.Location) string {
 }
 
 // explains names the failures that a fault at a location would explain.
-func explains(l locations.Location) string {
+func explains(l locations.Location, lim limits) string {
 	if l.Failures == 0 {
 		return ""
 	}
@@ -223,6 +223,9 @@ func explains(l locations.Location) string {
 	}
 	if message, _, _ := strings.Cut(strings.TrimSpace(l.Message), "\n"); message != "" {
 		text += ": " + wording.Clip(wording.Line(message), messageWidth)
+	}
+	if lim.examples == all && len(l.Examples) > 1 {
+		text += "; also " + wording.List(l.Examples[1:], "and", all)
 	}
 	return text
 }

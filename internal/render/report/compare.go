@@ -93,7 +93,7 @@ func comparisonVerdict(res *compare.Result) string {
 	case better != "":
 		return "No regression. Better: " + better + "."
 	case slices.ContainsFunc(res.Invariants, func(inv compare.Invariant) bool { return urgency(inv) > 0 }):
-		return "No regression: rates moved because of " + otherCause(res) +
+		return "No regression: " + movement(res) + " because of " + otherCause(res.Invariants...) +
 			". The logs show no component behaving differently."
 	}
 	if red := sortTurns(res).red; len(red) > 0 {
@@ -132,10 +132,23 @@ const (
 	unexplained = "chance, or what is not logged"
 )
 
-// otherCause names the largest of them.
-func otherCause(res *compare.Result) string {
+// movement says which way the rates went that clearly changed.
+func movement(res *compare.Result) string {
+	rose := slices.ContainsFunc(res.Invariants, func(inv compare.Invariant) bool { return urgency(inv) > 0 && inv.Change > 0 })
+	fell := slices.ContainsFunc(res.Invariants, func(inv compare.Invariant) bool { return urgency(inv) > 0 && inv.Change < 0 })
+	switch {
+	case rose && fell:
+		return "some violation rates rose and others fell"
+	case rose:
+		return "the violation rate rose"
+	}
+	return "the violation rate fell"
+}
+
+// otherCause names the largest of those parts, over the invariants that clearly changed.
+func otherCause(invariants ...compare.Invariant) string {
 	var inputs, use, rest float64
-	for _, inv := range res.Invariants {
+	for _, inv := range invariants {
 		if urgency(inv) > 0 {
 			inputs += math.Abs(inv.Inputs)
 			use += math.Abs(inv.Use)
@@ -165,11 +178,7 @@ func changeSection(p *page.Page, inv compare.Invariant, words vocabulary, lim li
 	t := page.NewTable(page.Left("because of"), page.Right("points"), page.Left(""))
 	parts, more := first(inv.Components, lim.rows)
 	for _, part := range parts {
-		what := "behaviour of no named component"
-		if part.Component != nil {
-			what = "behaviour of " + *part.Component
-		}
-		t.Add(what, wording.Points(part.Change), partVerdict(part))
+		t.Add(behaviourOf(part), wording.Points(part.Change), partVerdict(part))
 		t.Measure(page.Measure{Value: part.Change, Blamed: part.Change > 0})
 	}
 	if more > 0 {
@@ -199,6 +208,13 @@ func changeSection(p *page.Page, inv compare.Invariant, words vocabulary, lim li
 	}
 	p.Table(t)
 	noteMore(p, more, "condition", seeJSON)
+}
+
+func behaviourOf(part compare.Part) string {
+	if part.Component == nil {
+		return "behaviour of no named component"
+	}
+	return "behaviour of " + *part.Component
 }
 
 func partVerdict(part compare.Part) string {

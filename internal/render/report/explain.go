@@ -35,7 +35,11 @@ func Explanation(c *explain.Result, call shell.Call) *page.Page {
 		p.Sentence("First part to break: " + wording.List(c.FirstBroken, "and", short.names) + ".")
 	}
 	warn(p, c.Warnings, short.warnings)
-	p.Next(page.Step{Purpose: "see what to fix first over all cases", Command: call.Command("analyze")})
+	purpose := "see what to fix first over all cases"
+	if c.Table != nil && c.Table.HasCoverage() {
+		purpose = "see which code the failures point to"
+	}
+	p.Next(page.Step{Purpose: purpose, Command: call.Command("analyze")})
 	return p
 }
 
@@ -45,7 +49,7 @@ func explainViolation(p *page.Page, c *explain.Result, e rca.Explanation, inv *r
 
 	t := page.NewTable(page.Left("condition that it met"), page.Right("chance that it was the cause"))
 	for _, cause := range e.Causes {
-		when := "something that the log does not show"
+		when := "none that the log shows"
 		if len(cause.Condition.When) > 0 {
 			when = vocabulary{c.Table}.condition(cause.Condition)
 		}

@@ -14,3 +14,7 @@ const (
 	// neededHeading is for the further cases that would blame or clear a component.
 	neededHeading = "more cases to be sure"
 )
+
+// blameKey says why the two figures differ, as they can with several suspects. It stands under
+// the first ranking.
+const blameKey = "blame splits each violation among its causes; a fix removes it if no other cause is enough"

@@ -30,7 +30,7 @@ func (f *finding) noteSuspects(lim limits) {
 		if c.BaselineBy != nil {
 			f.note("%s is best %s", c.Component, bestState(c))
 		}
-		if own := f.words.ownFailures(c); own != "" {
+		if own := f.words.ownFailures(c, lim); own != "" {
 			f.note("%s", own)
 		}
 		if d := c.Difference; analyze.Confounded(f.Invariant, c) {

@@ -52,19 +52,20 @@ type limits struct {
 	detailed, listed int
 	// rows bounds a ranking, leads one without suspects, and names a list.
 	rows, leads, names int
-	conditions         int
-	warnings           int
+	// conditions bounds those of a violation, failures those of a component, and examples their cases.
+	conditions, failures, examples int
+	warnings                       int
 }
 
 const all = math.MaxInt
 
 var (
-	short = limits{detailed: 5, listed: 15, rows: 10, leads: 5, names: 8, conditions: 15, warnings: 10}
+	short = limits{detailed: 5, listed: 15, rows: 10, leads: 5, names: 8, conditions: 15, failures: 3, examples: 2, warnings: 10}
 	long  = limits{detailed: 40, rows: 25, names: 12}
 	// whole is for the web page, which lists elsewhere the leads and names that it leaves out.
-	whole     = limits{detailed: all, listed: all, rows: all, leads: 10, names: 12, conditions: all, warnings: all}
+	whole     = limits{detailed: all, listed: all, rows: all, leads: 10, names: 12, conditions: all, failures: all, examples: all, warnings: all}
 	unlimited = limits{detailed: all, listed: all, rows: all, leads: all, names: all,
-		conditions: all, warnings: all}
+		conditions: all, failures: all, examples: all, warnings: all}
 )
 
 // first returns at most n items, and how many it left out.

@@ -19,15 +19,17 @@ func speedSection(p *page.Page, res *compare.Result, lim limits) {
 	if len(res.Latency) == 0 {
 		return
 	}
-	p.Heading("The time that each service spends on a request, without the calls that it waits for")
+	p.Heading("Time per request in each service")
 	for _, s := range res.Latency {
 		if s.Regression {
 			p.Answer(slowerBy(s, res.Speed))
 			break
 		}
 	}
+	const key = "a service's time leaves out the calls that it waits for"
 	if lim.rows == all {
 		p.Table(speedTable(res.Latency))
+		p.Note(key)
 		return
 	}
 	notable := slices.DeleteFunc(slices.Clone(res.Latency), func(s latency.Slowed) bool { return speedRemark(s) == "" })
@@ -49,6 +51,7 @@ func speedSection(p *page.Page, res *compare.Result, lim limits) {
 	if len(absent) > 0 {
 		p.Note("not in the second log: " + wording.List(absent, "and", short.names))
 	}
+	p.Note(key)
 }
 
 func speedTable(services []latency.Slowed) page.Table {

@@ -40,7 +40,11 @@ func (r Report) findings(lim limits) *page.Page {
 	}
 	detailed, _ := first(violated, lim.detailed)
 	for _, inv := range detailed {
-		r.finding(inv, lim).section(p, lim, r.All)
+		f := r.finding(inv, lim)
+		if len(violated) == 1 && len(analyze.Having(inv, rca.Suspect)) > 1 {
+			f.Notes = slices.Insert(f.Notes, 0, blameKey)
+		}
+		f.section(p, lim, r.All)
 	}
 	otherInvariants(p, r.Result, violated[len(detailed):], lim)
 	if c := r.Result.Composite; c != nil {
@@ -131,6 +135,9 @@ func overallTable(p *page.Page, rows []overallRow, lim limits) {
 	}
 	p.Table(t)
 	noteMore(p, more, "component", seeAll)
+	if len(slices.DeleteFunc(slices.Clone(rows), func(row overallRow) bool { return row.Gain == "" })) > 1 {
+		p.Note(blameKey)
+	}
 }
 
 func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
@@ -149,7 +156,7 @@ func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
 		p.Note(note)
 	}
 	conditions, more := first(f.Conditions, lim.conditions)
-	p.Table(f.conditionTable(conditions))
+	p.Table(f.conditionTable(conditions, lim))
 	noteMore(p, more, "condition", seeAll)
 	p.Table(f.factorTable(lim))
 	if crossCheck {
@@ -213,11 +220,11 @@ func (f finding) action(step rca.Step, lim limits) string {
 	return x.subject(lim.names)
 }
 
-func (f finding) conditionTable(conditions []rca.Condition) page.Table {
+func (f finding) conditionTable(conditions []rca.Condition, lim limits) page.Table {
 	t := page.NewTable(page.Left("violated when"), page.Right("cases"), page.Right("violated"),
 		page.Right(causedHeading), page.Left("for example"))
 	for _, cond := range conditions {
-		examples, _ := first(cond.Examples, 2)
+		examples, _ := first(cond.Examples, lim.examples)
 		t.Add(f.words.condition(cond), wording.Count(cond.Cases), wholePercent(rate(cond)),
 			wholePercent(cond.Probability), strings.Join(examples, ", "))
 	}
@@ -267,7 +274,11 @@ func invariantTable(res *analyze.Result, list []*rca.Invariant) page.Table {
 			missing = wording.Count(n)
 		}
 		todo, gone := inBrief(inv)
-		t.Add(inv.Name, wording.Count(inv.Violations), wording.Percent(inv.Rate, 1), missing, todo, gone)
+		rate := ""
+		if inv.Checked > 0 {
+			rate = wording.Percent(inv.Rate, 1)
+		}
+		t.Add(inv.Name, wording.Count(inv.Violations), rate, missing, todo, gone)
 	}
 	return t
 }
@@ -276,7 +287,7 @@ func invariantTable(res *analyze.Result, list []*rca.Invariant) page.Table {
 func inBrief(inv *rca.Invariant) (todo, gone string) {
 	c := firstFix(inv)
 	if inv.Violations == 0 {
-		return tally(inv), ""
+		return "", ""
 	}
 	if c == nil {
 		return "no suspect", ""

@@ -49,7 +49,12 @@ func turnsSentence(res *compare.Result, noun string) string {
 		parts[0] = "No steady " + noun + " turned red"
 	}
 	if len(s.flaky) > 0 {
-		parts = append(parts, wording.Counted(distinctCases(s.flaky), "flaky one")+" did")
+		flaky := wording.Counted(distinctCases(s.flaky), "flaky one")
+		if len(s.red) > 0 {
+			parts[0] += " (as did " + flaky + ")"
+		} else {
+			parts[0] += " (" + flaky + " did)"
+		}
 	}
 	if len(s.green) > 0 {
 		parts = append(parts, wording.Count(distinctCases(s.green))+" turned green")
@@ -139,7 +144,7 @@ func suiteComparison(res *compare.Result, lim limits) *page.Page {
 	turnedCodeSection(p, res, lim)
 
 	if res.Regression || res.Better() != "" {
-		p.Heading("Beyond chance")
+		p.Heading("What chance does not explain")
 		p.Sentence(comparisonVerdict(res))
 	} else if len(sortTurns(res).red) > 0 {
 		p.Heading("Could it be chance?")

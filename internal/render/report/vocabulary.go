@@ -85,7 +85,7 @@ func (v vocabulary) condition(cond rca.Condition) string {
 }
 
 // failsWhen completes "detect fails …".
-func (v vocabulary) failsWhen(c *rca.Component) string {
+func (v vocabulary) failsWhen(c *rca.Component, lim limits) string {
 	var parts []string
 	for _, cond := range c.FailsWhen {
 		if cond.Cases == 0 {
@@ -99,12 +99,12 @@ func (v vocabulary) failsWhen(c *rca.Component) string {
 		}
 		parts = append(parts, part)
 	}
-	return wording.List(parts, "and", 3)
+	return wording.List(parts, "and", lim.failures)
 }
 
 // ownFailures says when a component's failures begin in it, or is "".
-func (v vocabulary) ownFailures(c *rca.Component) string {
-	if when := v.failsWhen(c); when != "" {
+func (v vocabulary) ownFailures(c *rca.Component, lim limits) string {
+	if when := v.failsWhen(c, lim); when != "" {
 		return c.Component + " fails " + when + ", not counting failures that it inherits"
 	}
 	return ""
