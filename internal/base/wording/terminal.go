@@ -63,7 +63,7 @@ func Wrap(s string, width int) []string {
 			lines, s = append(lines, s[:space]), s[space+1:]
 			continue
 		}
-		if mark := strings.LastIndexAny(s[:end], joints+"(,"); mark > end/2 {
+		if mark := strings.LastIndexAny(s[:end], joints+"(,_"); mark > end/3 {
 			end = mark + 1
 		}
 		lines, s = append(lines, s[:end]), s[end:]

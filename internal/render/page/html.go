@@ -32,8 +32,14 @@ func Address(kind Kind, name string) string {
 	return string(kind) + "=" + url.QueryEscape(wording.Line(name))
 }
 
-// HTML escapes text, and keeps right-to-left names from reordering what is around them.
-func HTML(text string) template.HTML { return markUp(wording.Line(text)) }
+// HTML escapes text, keeps right-to-left names from reordering what is around them, and
+// marks where a long word may be broken.
+func HTML(text string) template.HTML {
+	return markUp(longWord.ReplaceAllStringFunc(wording.Line(text), withBreaks))
+}
+
+// Code is HTML for a command or a line of source, which has no joints.
+func Code(text string) template.HTML { return markUp(wording.Line(text)) }
 
 func markUp(line string) template.HTML {
 	isolated := wording.Isolate(line, wording.OpenIsolate, wording.EndIsolate)
@@ -45,15 +51,26 @@ const mayBreak = "\x00"
 
 var (
 	longWord = regexp.MustCompile(`\S{20,}`)
-	joints   = strings.NewReplacer(".", "."+mayBreak, "/", "/"+mayBreak, "_", "_"+mayBreak, "#", "#"+mayBreak)
+	// A number stays with what is before it.
+	joint = regexp.MustCompile(`([./_#(])(\pL)`)
 	// Elements, unlike marks, are not copied with a name.
 	marksAsElements = strings.NewReplacer(wording.OpenIsolate, "<bdi>", wording.EndIsolate, "</bdi>", mayBreak, "<wbr>")
 )
 
-// Link shows a label in a cell, as a link if the name leads anywhere. A long word in it may
-// be broken at its joints.
+// withBreaks marks a word's joints, and cuts up the parts that would make a table too wide.
+func withBreaks(word string) string {
+	// This holds a trace's id and a comma.
+	const widestPart = 33
+	var parts []string
+	for part := range strings.SplitSeq(joint.ReplaceAllString(word, "${1}"+mayBreak+"${2}"), mayBreak) {
+		parts = append(parts, wording.Wrap(part, widestPart)...)
+	}
+	return strings.Join(parts, mayBreak)
+}
+
+// Link shows a label, as a link if the name leads anywhere.
 func (links Links) Link(kind Kind, name, label string) template.HTML {
-	content := markUp(longWord.ReplaceAllStringFunc(wording.Line(label), joints.Replace))
+	content := HTML(label)
 	if kind == "" || !links(kind, wording.Line(name)) {
 		return content
 	}
@@ -112,7 +129,7 @@ func (links Links) section(blocks []block) (s Section) {
 		case blk.kind == note && len(blk.table.Rows) > 0:
 			parts = append(parts, links.Table(blk.table))
 		case blk.kind == note:
-			parts[remarkedOn] += paragraph("note", blk.text)
+			parts[remarkedOn] += Paragraph("note", blk.text)
 		default:
 			parts[len(parts)-1] += prose(blk)
 		}
@@ -126,22 +143,23 @@ func (links Links) section(blocks []block) (s Section) {
 func prose(blk block) (markup template.HTML) {
 	switch {
 	case blk.kind == answer:
-		return paragraph("answer", blk.text)
+		return Paragraph("answer", blk.text)
 	case blk.remarks == nil:
-		return paragraph("sentence", blk.text)
+		return Paragraph("sentence", blk.text)
 	}
 	var plain []string
 	for _, r := range blk.remarks {
 		if r.Caution {
-			markup += paragraph("caution", r.Text)
+			markup += Paragraph("caution", r.Text)
 		} else {
 			plain = append(plain, r.Text)
 		}
 	}
-	return markup + paragraph("sentence", strings.Join(plain, " "))
+	return markup + Paragraph("sentence", strings.Join(plain, " "))
 }
 
-func paragraph(class, text string) template.HTML {
+// Paragraph is a text with a class of the style sheet, or nothing if it is empty.
+func Paragraph(class, text string) template.HTML {
 	if text == "" {
 		return ""
 	}
@@ -165,13 +183,13 @@ func htmlPlaces(list []Place) template.HTML {
 			axis{0, 1}.bar(Measure{Value: place.Fraction, Blamed: true}), HTML(place.Chance))
 		htmlListing(&b, place)
 		if explains != "" {
-			b.WriteString(string(paragraph(class, wouldExplain+" "+explains)))
+			b.WriteString(string(Paragraph(class, wouldExplain+" "+explains)))
 		}
 		b.WriteString("</li>\n")
 	}
 	b.WriteString("</ol>")
 	if slices.ContainsFunc(list, func(place Place) bool { return len(place.Listing) > 0 }) {
-		b.WriteString(string(paragraph("note", "a chance is its function's; the marked lines fit the failures best, and are quoted from the files as they were when this page was written")))
+		b.WriteString(string(Paragraph("note", "each chance is that of a fault anywhere in the function; the marked lines fit the failures best, and are quoted as they were when this page was written")))
 	}
 	return template.HTML(b.String())
 }
@@ -180,7 +198,7 @@ func htmlPlaces(list []Place) template.HTML {
 func htmlListing(b *strings.Builder, place Place) {
 	if len(place.Listing) == 0 {
 		if place.Source != "" {
-			fmt.Fprintf(b, `<pre><code>%s</code></pre>`, HTML(place.Source))
+			fmt.Fprintf(b, `<pre><code>%s</code></pre>`, Code(place.Source))
 		}
 		return
 	}
@@ -190,7 +208,7 @@ func htmlListing(b *strings.Builder, place Place) {
 		if l.Marked {
 			element = "mark"
 		}
-		fmt.Fprintf(b, `<%s data-line="%d">%s</%[1]s>`, element, l.Number, HTML(l.Text))
+		fmt.Fprintf(b, `<%s data-line="%d">%s</%[1]s>`, element, l.Number, Code(l.Text))
 	}
 	b.WriteString("</pre>")
 }

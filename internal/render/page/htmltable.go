@@ -30,7 +30,7 @@ func (links Links) Table(t Table) template.HTML {
 	b.WriteString(`<table class="` + tableClass(t) + `"><thead><tr>`)
 	for c, column := range t.Columns {
 		if column.Style != Bars {
-			fmt.Fprintf(&b, "<th%s>%s</th>", cellClass(column, c < name), HTML(column.Title))
+			fmt.Fprintf(&b, "<th%s>%s</th>", cellClass(column, c < name), title(column))
 		}
 		if c == barAfter {
 			b.WriteString(`<td class="bar">` + barTitle(t.Measures) + "</td>")
@@ -61,6 +61,14 @@ func (links Links) Table(t Table) template.HTML {
 	}
 	b.WriteString("</tbody></table>")
 	return template.HTML(b.String())
+}
+
+// title keeps a short title on one line.
+func title(c Column) template.HTML {
+	if c.folds() || !strings.Contains(c.Title, " ") {
+		return HTML(c.Title)
+	}
+	return `<span class="whole">` + HTML(c.Title) + "</span>"
 }
 
 // tableClass marks a table that has sentences among its cells.

@@ -77,3 +77,28 @@ func TestMarkdownKeepsTextText(t *testing.T) {
 		}
 	}
 }
+
+func TestATightTableKeepsNamesAndShortTitlesWhole(t *testing.T) {
+	const name = "tests.test_decode.test_decode_roundtrip_31"
+	tab := NewTable(Left("test"), Right("red there"), Right("elsewhere"), Left("message"))
+	tab.Add(name, "3 of 3", "0 of 33", strings.Repeat("no such file ", 20))
+	p := &Page{}
+	p.Table(tab)
+	got := text(t, p, Terminal{Width: 100})
+	if !strings.Contains(got, name) || !strings.Contains(got, "red there") {
+		t.Error(got)
+	}
+}
+
+func TestLongWordsMayBreakInHTML(t *testing.T) {
+	for word, want := range map[string]string{
+		"a.short_name":                "a.short_name",
+		"tests.test_roundtrip_31 <":   "tests.<wbr>test_<wbr>roundtrip_31 &lt;",
+		"0.30000000000000000004":      "0.30000000000000000004",
+		strings.Repeat("e\u0301", 34): strings.Repeat("e\u0301", 33) + "<wbr>e\u0301",
+	} {
+		if got := HTML(word); string(got) != want {
+			t.Errorf("%q gives %q", word, got)
+		}
+	}
+}

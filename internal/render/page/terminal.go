@@ -3,6 +3,7 @@ package page
 import (
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -116,7 +117,8 @@ func (t Terminal) table(b *strings.Builder, tab Table) {
 	}
 }
 
-// widths makes a table fit: it folds the long titles, and then narrows the widest columns of words.
+// widths makes a table fit: it folds the long titles, and then narrows the widest columns
+// of words. It breaks names last, since they are copied and searched for.
 func (t Terminal) widths(tab Table) []int {
 	const least = 8
 	widths := make([]int, len(tab.Columns))
@@ -132,15 +134,25 @@ func (t Terminal) widths(tab Table) []int {
 	}
 	if over > 0 {
 		for c, column := range tab.Columns {
-			folded := min(widths[c], max(cells[c], onTwoLines(column.Title)))
-			over -= widths[c] - folded
-			widths[c] = folded
+			if column.folds() {
+				folded := min(widths[c], max(cells[c], onTwoLines(column.Title)))
+				over -= widths[c] - folded
+				widths[c] = folded
+			}
 		}
 	}
+	over = narrow(tab.Columns, widths, over, t.unbroken(tab))
+	narrow(tab.Columns, widths, over, slices.Repeat([]int{least}, len(widths)))
+	return widths
+}
+
+// narrow takes up to over from the widest columns of words, down to their floors, and
+// returns what it could not take.
+func narrow(columns []Column, widths []int, over int, floors []int) int {
 	for ; over > 0; over-- {
 		pick := -1
-		for c, column := range tab.Columns {
-			canShrink := column.Style == Words && widths[c] > least
+		for c, column := range columns {
+			canShrink := column.Style == Words && widths[c] > floors[c]
 			if canShrink && (pick < 0 || widths[c] >= widths[pick]) {
 				pick = c
 			}
@@ -150,7 +162,28 @@ func (t Terminal) widths(tab Table) []int {
 		}
 		widths[pick]--
 	}
-	return widths
+	return over
+}
+
+// unbroken gives for each column the width, up to half the terminal's, at which no name in it
+// is broken and a sentence has a few words to a line.
+func (t Terminal) unbroken(tab Table) []int {
+	const fewWords = 20
+	floors := slices.Repeat([]int{fewWords}, len(tab.Columns))
+	for _, row := range tab.Rows {
+		for c, cell := range row {
+			if !strings.Contains(cell, " ") {
+				floors[c] = max(floors[c], min(t.Width/2, wording.Width(cell)))
+			}
+		}
+	}
+	return floors
+}
+
+// folds reports whether a title is long enough to be worth two lines.
+func (c Column) folds() bool {
+	const twoWords = 12
+	return wording.Width(c.Title) > twoWords
 }
 
 // onTwoLines is the least width of a title that may break at one space.

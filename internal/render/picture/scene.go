@@ -72,18 +72,27 @@ func shortName(n Node) string {
 // nodeSize is that of a node whose name and detail are wrapped to some width. It comes
 // with the lines of the name.
 func nodeSize(n Node, width float64) (size point, name []string) {
-	const padding = 14
 	name = nameFont.wrap(shortName(n), (width-2*padding)/textSlack)
 	lines := len(name)
 	for _, line := range name {
 		size.x = max(size.x, nameFont.measure(line))
 	}
 	size.x = min(width, max(size.x, smallFont.measure(n.Detail))*textSlack+2*padding)
-	if n.Detail != "" {
-		lines += len(smallFont.wrap(wording.Line(n.Detail), size.x))
-	}
+	lines += len(detailLines(n, size.x))
 	size.y = float64(lines*lineHeight + padding + 1)
 	return size, name
+}
+
+// padding is the room on either side of a node's text.
+const padding = 14
+
+// detailLines wraps a node's detail. It may take half the padding, so that rounding never
+// breaks a line that nodeSize made room for.
+func detailLines(n Node, width float64) []string {
+	if n.Detail == "" {
+		return nil
+	}
+	return smallFont.wrap(wording.Line(n.Detail), (width-padding)/textSlack)
 }
 
 // paragraph adds wrapped text at the foot of the scene.
@@ -145,10 +154,8 @@ func nodeGroup(n *Node, centre, size point, name []string) group {
 	for _, line := range name {
 		g.labels = append(g.labels, label{text: line, font: nameFont, colour: nameColour, centred: true})
 	}
-	if n.Detail != "" {
-		for _, line := range smallFont.wrap(wording.Line(n.Detail), size.x) {
-			g.labels = append(g.labels, label{text: line, font: smallFont, colour: detailColour, centred: true})
-		}
+	for _, line := range detailLines(*n, size.x) {
+		g.labels = append(g.labels, label{text: line, font: smallFont, colour: detailColour, centred: true})
 	}
 	for i := range g.labels {
 		fromMiddle := float64(i) - float64(len(g.labels)-1)/2
@@ -185,7 +192,7 @@ func keys(p *Picture) []key {
 		}
 	case calling:
 		return []key{
-			node(Node{Kind: Component}, "service"),
+			node(Node{Kind: Component}, "service, and the change in its own time"),
 			node(Node{Kind: Component, Suspect: true, Share: 0.3}, "to blame (stronger colour: more)"),
 			line(Arrow{}, wire, 1, "calls"),
 		}

@@ -77,6 +77,7 @@ func TestInBrowser(t *testing.T) {
 	t.Run("without scripts", p.withoutScripts)
 	t.Run("nothing to blame", p.nothingToBlame)
 	t.Run("jobs", p.jobs)
+	t.Run("repeated messages", p.repeatedMessages)
 	t.Run("source lines", p.sourceLines)
 	t.Run("calls", p.calls)
 	t.Run("changed rates", p.changedRates)
@@ -204,6 +205,7 @@ func (p pages) awkwardNames(t *testing.T) {
 		b.want("new Set("+visible(nodes)+`.map(e => [...e.querySelectorAll('[font-weight]')].map(t => t.textContent).join())).size`, "6")
 		b.want("new Set("+visible("nav span")+".map(e => e.textContent)).size", "3")
 		b.inView(".list td, .list th, " + nodes)
+		b.want(visible(".stacked")+".length > 0", fmt.Sprint(width == 390))
 		b.want(noSideScroll, "true")
 	}
 	// The colon after a right-to-left name, and the figures after that, stay on its right.
@@ -239,16 +241,18 @@ func (p pages) withoutScripts(t *testing.T) {
 
 // nothingToBlame wants of the page what the text rules out, and its next step.
 func (p pages) nothingToBlame(t *testing.T) {
-	for _, path := range []string{
+	for _, c := range []struct{ path, answer, ruledOut, step string }{{
 		saved(t, "one.jsonl", `{"case":"t","components":{"a":"ok","b":"skipped"},"invariants":{"x":"fail"}}`),
+		"One case cannot show a cause.", "rules out only that the violation needs b to run", "mtcause plan log.jsonl",
+	}, {
+		// 1 − 0.05^(1/50) is 5.82%.
 		switched(t, 50, []string{"a", "b"}, []fault{{"x", "a", 0}}),
-	} {
-		r := analysisOf(t, path, ingest.Options{})
-		a := overallAnswer(r.Result)
-		b := p.open(t, r)
-		b.shows("h1", "textContent", a.Lead)
-		b.want(`/rules out/.test(document.querySelector("header").innerText)`, "true")
-		b.shows("header .step code", "textContent", r.Next().Line())
+		"No violation in 50 cases.", "rules out a violation rate above 5.9%", "mtcause plan --vary a=ok,skipped --vary b=ok,skipped",
+	}} {
+		b := p.open(t, analysisOf(t, c.path, ingest.Options{}))
+		b.shows("h1", "textContent", c.answer)
+		b.want(fmt.Sprintf(`document.querySelector("header").innerText.includes(%q)`, c.ruledOut), "true")
+		b.shows("header .step code", "textContent", c.step)
 		b.shows(everyPart+rowNames, "textContent", "a", "b")
 	}
 }
@@ -272,6 +276,23 @@ func (p pages) jobs(t *testing.T) {
 	b.click(`[data-section="Turned red"] [data-all]`)
 	b.count(`[data-section="Turned red"] `+rowNames, 19)
 	b.want(visible("td")+`.some(e => e.textContent === "`+page.Same+`")`, "false")
+}
+
+// repeatedMessages wants each message in full at least once, in any order and in a search.
+func (p pages) repeatedMessages(t *testing.T) {
+	const failing = `<testcase name="%s"><failure message="%s"/></testcase>`
+	message := strings.Repeat("no such file ", 12)
+	report := "<testsuite>" + fmt.Sprintf(failing, "test_a", message) + fmt.Sprintf(failing, "test_b", message) + "</testsuite>"
+	b := p.open(t, analysisOf(t, saved(t, "report.xml", report), ingest.Options{}))
+	const cutShort = "lastElementChild.scrollWidth > e.lastElementChild.clientWidth"
+	b.shows(".list tbody tr", cutShort, "false", "true")
+	b.click(`[data-sort="test"]`)
+	b.click(`[data-sort="test"]`)
+	b.shows(rowNames, "textContent", "test_b", "test_a")
+	b.shows(".list tbody tr", cutShort, "false", "true")
+	b.press("/")
+	b.do(chromedp.KeyEvent("_a"))
+	b.shows(".list tbody tr", cutShort, "false")
 }
 
 func (p pages) sourceLines(t *testing.T) {
@@ -309,6 +330,7 @@ func (p pages) changedRates(t *testing.T) {
 	}
 	b := p.openComparison(t, comparisonOf(t, logWith(0.1), logWith(0.9), ingest.Options{}))
 	b.want(`document.querySelector("#sources span").textContent`, "before → "+markup)
+	b.shows(`[data-title="largest cause"]`, "textContent", "behaviour of a")
 	b.click(`[data-section="What changed"] a`)
 	b.want(hash, "#invariant=worse")
 	b.shows("tr:has(.blamed) th", "textContent", "behaviour of a")

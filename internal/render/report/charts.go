@@ -3,6 +3,7 @@ package report
 import (
 	"html/template"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -40,6 +41,8 @@ func (f finding) stairs(lim limits) page.Table {
 	}
 	return t
 }
+
+const delayKey = "The change is how much longer a service takes in a slow request than it normally does, without the calls that it waits for."
 
 // delayTable lists each service's change from the fast requests to the slow ones.
 func delayTable(res *analyze.Result) page.Table {
@@ -137,7 +140,8 @@ func codePicture(list []locations.Location, title string) *picture.Picture {
 	shown, more := shortList(list, short)
 	var leads []picture.Lead
 	for _, l := range shown {
-		function := picture.Node{Name: l.Function, Detail: strings.TrimPrefix(where(l)+" · "+chance(l), " · "), Share: l.Chance}
+		_, file := path.Split(where(l))
+		function := picture.Node{Name: l.Function, Detail: strings.TrimSuffix(chance(l)+" · "+file, " · "), Share: l.Chance}
 		lead := picture.Lead{Function: function, SameFailures: l.SameFailures}
 		if l.Failures > 0 {
 			lead.Failures = picture.Node{Name: wording.Counted(l.Failures, "failure")}

@@ -43,11 +43,14 @@ func (r Report) WriteHTML(w io.Writer) error {
 	s.insert(1, "Jobs", s.jobGrid(jobs, nil)...)
 	// A suite has its tests for invariants, and its jobs or locations say more of them.
 	ofSuite := res.Code != nil || byTests(res)
+	if ofSuite {
+		s.ViewsOf = "Tests"
+	}
 	if !ofSuite && len(findings) > 1 {
 		s.add("How the blame travels", s.keep(web.Figure(pictureOf(res, ""))))
 		s.add("Suspects by invariant", s.heatMap(res, findings)...)
 	}
-	s.add("Services", s.table(delayTable(res))...)
+	s.add("Services", s.table(delayTable(res), delayKey)...)
 	if !ofSuite && len(res.Invariants) > 1 {
 		s.add("Invariants", s.table(everyInvariant(res))...)
 	}
@@ -88,7 +91,7 @@ func (s *site) complete(v *web.View, f finding, paths *picture.Picture, res *ana
 	if len(paths.Arrows) > 0 {
 		section.Panels = slices.Insert(section.Panels, min(1, len(section.Panels)), s.keep(web.Figure(paths)))
 	}
-	if len(f.Ranking) > 0 {
+	if analyze.AnyVaried([]*rca.Invariant{f.Invariant}) {
 		section.Panels = append(section.Panels, s.keep(web.Lookup(standingsTitle, f.Name, "")))
 	}
 	if len(f.crossChecked(1)) > 0 {
@@ -126,7 +129,7 @@ type site struct {
 // newSite deals the sections of p out to the overview and the views.
 func newSite(p *page.Page, relations []web.Relation) *site {
 	s := &site{links: web.Links(p.Topics(), relations)}
-	s.Relations, s.Warnings = relations, p.Warnings()
+	s.Relations, s.Warnings, s.ViewsOf = relations, p.Warnings(), "Invariants"
 	for i, section := range p.Sections(s.links) {
 		switch last := len(s.Views) - 1; {
 		case section.About != "" && last >= 0 && s.Views[last].Invariant == section.About:
@@ -151,12 +154,16 @@ func (s *site) keep(panel template.HTML, err error) template.HTML {
 	return panel
 }
 
-// table returns a panel, unless t has no rows.
-func (s *site) table(t page.Table) []template.HTML {
+// table returns a panel with some notes under it, unless t has no rows.
+func (s *site) table(t page.Table, notes ...string) []template.HTML {
 	if len(t.Rows) == 0 {
 		return nil
 	}
-	return []template.HTML{s.links.Table(t)}
+	panel := s.links.Table(t)
+	for _, note := range notes {
+		panel += page.Paragraph("note", note)
+	}
+	return []template.HTML{panel}
 }
 
 // insert puts a section into the overview, unless it has no panels.

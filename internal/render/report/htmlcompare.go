@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
@@ -28,7 +30,7 @@ func writeComparisonHTML(res *compare.Result, w io.Writer) error {
 	}
 
 	// Each of these goes straight under the answer, and so above the one before.
-	s.insert(1, "What changed", s.table(changeTable(moved))...)
+	s.insert(1, "What changed", s.table(causeTable(moved))...)
 	s.insert(1, "Jobs", s.jobGrid(later, earlier)...)
 	if res.Speed != nil {
 		s.insert(1, "Call graph", s.keep(web.Figure(changedCalls(res, ""))))
@@ -42,4 +44,20 @@ func writeComparisonHTML(res *compare.Result, w io.Writer) error {
 		s.add("All that vanished", s.table(t)...)
 	}
 	return s.write(w)
+}
+
+// causeTable adds to each change the largest of its parts.
+func causeTable(moved []compare.Invariant) page.Table {
+	t := changeTable(moved)
+	insertColumn(&t, len(t.Columns)-1, page.Left("largest cause"), func(row int) string {
+		inv := moved[row]
+		if len(inv.Components) > 0 {
+			part := slices.MaxFunc(inv.Components, func(a, b compare.Part) int { return cmp.Compare(math.Abs(a.Change), math.Abs(b.Change)) })
+			if math.Abs(part.Change) >= max(math.Abs(inv.Inputs), math.Abs(inv.Use), math.Abs(inv.Unexplained)) {
+				return behaviourOf(part)
+			}
+		}
+		return otherCause(inv)
+	})
+	return t
 }

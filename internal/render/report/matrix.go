@@ -66,7 +66,7 @@ func (s *site) jobGrid(m, earlier *analyze.Matrix) []template.HTML {
 		}
 		return strings.Join(states, " · ")
 	}
-	g := web.Grid{Down: down(m.Settings), Key: "The number of red tests in each job. An empty cell has no report."}
+	g := web.Grid{Down: down(m.Settings), Key: "The number of red tests in each job."}
 	if across >= 0 {
 		g.Across = m.Settings[across]
 	}
@@ -103,6 +103,9 @@ func (s *site) jobGrid(m, earlier *analyze.Matrix) []template.HTML {
 		if n := newlyRed(c, before[name]); n > 0 {
 			rows[row][column].Shade = 1 + picture.Shade(float64(n)/float64(most))
 		}
+	}
+	if len(m.Configurations) < len(order)*len(columns) {
+		g.Key += " An empty cell has no report."
 	}
 	slices.SortFunc(order, byNumbers)
 	for _, row := range order {

@@ -32,7 +32,9 @@ type Document struct {
 	// Invariant is set if the overview is also its view.
 	Invariant string
 	// Next is offered under the answer.
-	Next     page.Step
+	Next page.Step
+	// ViewsOf stands above the views.
+	ViewsOf  string
 	Views    []View
 	Warnings []string
 	// Closing is what is said after the last section.
@@ -133,6 +135,7 @@ func joined(pattern string) (string, error) {
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"text":    page.HTML,
+	"code":    page.Code,
 	"line":    wording.Line,
 	"counted": wording.Counted[int],
 	"address": func(kind page.Kind, name string) template.URL { return template.URL(page.Address(kind, name)) },

@@ -6,6 +6,8 @@ import { all, element } from "./dom.js";
 const foldedAbove = 14;
 /** Below this width in pixels, a table of more than three columns is too cramped to read. */
 const leastWidth = 560;
+/** A longer text takes several lines of a cell. */
+const longestPhrase = 40;
 
 /**
  * Each list's rows, in the order in which they were written.
@@ -80,6 +82,21 @@ function sortRows(table, order) {
   const body = bodyOf(table);
   body.replaceChildren();
   for (const { row } of rows) body.append(row);
+  markRepeats(rows.map(({ row }) => row));
+}
+
+/**
+ * Marks the long texts that repeat the one above them, as the messages of one fault do.
+ * @param {HTMLElement[]} rows
+ * @returns {void}
+ */
+function markRepeats(rows) {
+  for (const [r, row] of rows.entries()) {
+    for (const [c, cell] of [...row.children].entries()) {
+      const text = cell.textContent ?? "";
+      cell.classList.toggle("again", text.length > longestPhrase && text === rows[r - 1]?.children[c]?.textContent);
+    }
+  }
 }
 
 /**
@@ -116,13 +133,20 @@ export function sortedBy(state, button) {
  */
 export function fitTables(within) {
   const tables = all(".list", within);
-  // All are measured before any is changed, so that the page is laid out once.
-  for (const table of tables) table.classList.remove("stacked");
-  const cramped = tables.filter((table) => {
-    const room = roomFor(table);
-    return table.offsetWidth > room + 1 || (room < leastWidth && all("thead tr > *", table).length > 3);
-  });
-  for (const table of cramped) table.classList.add("stacked");
+  // All are measured before any is changed, so that the page is laid out once for each step.
+  for (const table of tables) table.classList.remove("tight", "stacked");
+  const cramped = tables.filter(isCramped);
+  for (const table of cramped) table.classList.add("tight");
+  for (const table of cramped.filter(isCramped)) table.classList.replace("tight", "stacked");
+}
+
+/**
+ * @param {HTMLElement} table
+ * @returns {boolean}
+ */
+function isCramped(table) {
+  const room = roomFor(table);
+  return table.offsetWidth > room + 1 || (room < leastWidth && all("thead tr > *", table).length > 3);
 }
 
 /**
@@ -150,6 +174,7 @@ export function showLists(within, state) {
       const rows = /** @type {HTMLElement[]} */ ([...bodyOf(list).children]);
       written.set(list, rows);
       addHeadings(list, rows);
+      if (list.matches("table")) markRepeats(rows);
       // A card scrolls, and a lookup is opened as a whole.
       if (rows.length > foldedAbove && !list.closest("#card, details")) list.after(element("button", { type: "button", "data-all": key }));
     }
