@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
+	"github.com/mtcause/mtcause/internal/ask/compare"
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/rca"
@@ -233,5 +234,20 @@ func TestBlameAvoidsArrowsWithoutEffect(t *testing.T) {
 	}
 	if g := r.Graph(); len(g.Arrows) != 9 || g.Caption != "" {
 		t.Errorf("the graph has %d arrows; %s", len(g.Arrows), g.Caption)
+	}
+}
+
+func TestAComparisonSaysWhichWayTheRatesWent(t *testing.T) {
+	changed := func(by float64) compare.Invariant {
+		return compare.Invariant{Change: by, Inputs: by, Interval: rca.Interval{by - 0.05, by + 0.05}}
+	}
+	for want, invariants := range map[string][]compare.Invariant{
+		"the violation rate rose":                   {changed(0.2), changed(-0.01)},
+		"the violation rate fell":                   {changed(-0.2), changed(0.01)},
+		"some violation rates rose and others fell": {changed(0.2), changed(-0.2)},
+	} {
+		if got := comparisonVerdict(&compare.Result{Invariants: invariants}); !strings.Contains(got, want+" because of "+otherInputs) {
+			t.Errorf("%q lacks %q", got, want)
+		}
 	}
 }
