@@ -25,7 +25,7 @@ func (s *comparison) run(alpha float64) Invariant {
 	for _, m := range s.mechanisms {
 		tests += len(m.conditions)
 	}
-	a := attribution{parts: map[string]float64{}}
+	a := attribution{parts: map[string]float64{}, always: map[string][]string{}}
 	a.weights = [2]float64{-1 / float64(totals[before].Cases), 1 / float64(totals[after].Cases)}
 	var changed []*mechanism
 	for _, m := range s.mechanisms {
@@ -82,6 +82,8 @@ type attribution struct {
 	// weights gives what one violation in each log adds to the change.
 	weights [2]float64
 	parts   map[string]float64
+	// always holds, for each component, those that were named whenever it was.
+	always map[string][]string
 }
 
 // credit takes a part of the verdict of each of u's cases, and gives it to the
@@ -93,13 +95,18 @@ func (a attribution) credit(u *unit, part float64, components ...string) {
 	u.residual -= part
 	for _, name := range components {
 		a.parts[name] += a.weights[u.side] * u.cases * part / float64(len(components))
+		others, seen := a.always[name]
+		if !seen {
+			others = slices.Clone(components)
+		}
+		a.always[name] = slices.DeleteFunc(others, func(other string) bool { return other == name || !slices.Contains(components, other) })
 	}
 }
 
 // report fills in inv's Behaviour, Components and Regression.
 func (a attribution) report(inv *Invariant) {
 	for _, name := range slices.Sorted(maps.Keys(a.parts)) {
-		part := Part{Change: a.parts[name]}
+		part := Part{Change: a.parts[name], SharedWith: a.always[name]}
 		if name != "" {
 			part.Component = &name
 		}

@@ -93,6 +93,9 @@ type Tally struct {
 type Part struct {
 	Component *string `json:"component"`
 	Change    float64 `json:"change"`
+	// SharedWith names the components that stand in all the same changed conditions. The
+	// logs cannot tell that this one changed, and not one of those.
+	SharedWith []string `json:"shared_with,omitempty"`
 }
 
 // Condition is a condition whose effect or presence changed.

@@ -75,10 +75,11 @@ func (r *Result) moved(direction float64) string {
 		for _, part := range inv.Components {
 			name := ""
 			if part.Component != nil {
-				name = *part.Component
+				either := slices.Sorted(slices.Values(append([]string{*part.Component}, part.SharedWith...)))
+				name = wording.List(either, "or", len(either))
 			}
 			if n := direction * part.Change * float64(inv.After.Cases); n >= noticeable {
-				where[name] = append(where[name], inv.Name)
+				where[name] = slices.Compact(append(where[name], inv.Name))
 				size[name] += n
 			}
 		}

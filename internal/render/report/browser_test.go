@@ -268,7 +268,8 @@ func (p pages) jobs(t *testing.T) {
 	b.shows(theCard, "textContent", job)
 	b.count("#card "+rowNames, 20)
 	b.click("#card .list a")
-	b.shows("#card "+rowNames, "textContent", job)
+	b.shows("#card [data-key=Red] tbody th", "textContent", job)
+	b.shows(`#card [data-key^=Ranking] [href^="#component"]`, "textContent", "go", "os")
 	b.shows(".grid .chosen", "textContent", "20")
 
 	b = p.openComparison(t, comparisonOf(t, main, branch, opts))
@@ -334,4 +335,6 @@ func (p pages) changedRates(t *testing.T) {
 	b.click(`[data-section="What changed"] a`)
 	b.want(hash, "#invariant=worse")
 	b.shows("tr:has(.blamed) th", "textContent", "behaviour of a")
+	b.click(`nav [href="#invariant=steady"]`)
+	b.shows(rowNames, "textContent", otherInputs, otherUse, unexplained)
 }

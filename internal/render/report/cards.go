@@ -52,7 +52,49 @@ func componentFacts(res *analyze.Result, findings []finding) []web.Relation {
 	}
 }
 
-// changeFacts is the same for a comparison.
+// testFacts gives the card of a suite's red test what a view would say of it, if it has none.
+func (r Report) testFacts(viewed []finding) []web.Relation {
+	res := r.Result
+	if !byTests(res) {
+		return nil
+	}
+	unviewed := map[string]*rca.Invariant{}
+	for _, inv := range res.Violated() {
+		unviewed[inv.Name] = inv
+	}
+	for _, f := range viewed {
+		delete(unviewed, f.Name)
+	}
+	warningsOf := map[string][]string{}
+	for _, w := range res.Warnings {
+		warningsOf[w.Invariant] = append(warningsOf[w.Invariant], w.Message)
+	}
+
+	testColumn := page.Named("test", page.Test)
+	var standings page.Table
+	warnings := page.NewTable(testColumn, page.Left("warning"))
+	for _, g := range res.Suite.Groups {
+		for _, test := range g.Tests {
+			for _, name := range test.Invariants {
+				inv := unviewed[name]
+				if inv == nil {
+					continue
+				}
+				if analyze.AnyVaried([]*rca.Invariant{inv}) {
+					t := r.finding(inv, whole).standings()
+					insertColumn(&t, componentColumn(t), testColumn, func(int) string { return test.Case })
+					standings.Columns, standings.Rows = t.Columns, append(standings.Rows, t.Rows...)
+				}
+				for _, message := range warningsOf[name] {
+					warnings.Add(test.Case, message)
+				}
+			}
+		}
+	}
+	return []web.Relation{{Title: "Ranking where a test has no suspect", Table: standings}, {Title: "Warnings", Table: warnings}}
+}
+
+// changeFacts is componentFacts for a comparison.
 func changeFacts(res *compare.Result, moved []compare.Invariant) []web.Relation {
 	t := page.NewTable(page.Named("component", page.Component), invariantColumn, page.Right("points"), page.Left(""))
 	for _, inv := range moved {

@@ -50,7 +50,7 @@ func comparison(res *compare.Result, lim limits) *page.Page {
 	}
 	if rest := invariants[len(detailed):]; len(rest) > 0 {
 		if len(detailed) == moved {
-			p.Heading("No clear change")
+			p.Heading("Invariants with no clear change")
 		} else {
 			p.Heading("The other invariants")
 		}
@@ -218,10 +218,14 @@ func behaviourOf(part compare.Part) string {
 }
 
 func partVerdict(part compare.Part) string {
+	verdict := "better"
 	if part.Change > 0 {
-		return "regression"
+		verdict = "regression"
 	}
-	return "better"
+	if len(part.SharedWith) > 0 {
+		verdict += ", here or in " + wording.List(part.SharedWith, "or", inASentence)
+	}
+	return verdict
 }
 
 func ofCases(t compare.Tally) string {

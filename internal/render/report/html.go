@@ -26,7 +26,7 @@ func (r Report) WriteHTML(w io.Writer) error {
 	p := r.findings(whole)
 	findings := r.viewed(p)
 	jobs := analyze.MatrixOf(res.Table)
-	s := newSite(p, slices.Concat(componentFacts(res, findings), jobFacts(jobs, nil)))
+	s := newSite(p, slices.Concat(componentFacts(res, findings), jobFacts(jobs, nil), r.testFacts(findings)))
 	s.Sources, s.Summary = strings.Join(r.Sources, ", "), summary(res)
 	// The page has all the details, so it offers no step that would print them.
 	r.All = true

@@ -16,16 +16,23 @@ import (
 // writeComparisonHTML writes a comparison as Report.WriteHTML does an analysis.
 func writeComparisonHTML(res *compare.Result, w io.Writer) error {
 	p := comparison(res, whole)
-	var moved []compare.Invariant
+	var moved, steady []compare.Invariant
 	for _, name := range p.Topics() {
 		moved = append(moved, res.Invariants[slices.IndexFunc(res.Invariants, func(inv compare.Invariant) bool { return inv.Name == name })])
+	}
+	// The text gives the others only a row.
+	for _, inv := range res.Invariants {
+		if !res.Suites && urgency(inv) == 0 && inv.Before.Events+inv.After.Events > 0 {
+			steady = append(steady, inv)
+			changeSection(p, inv, res.Tables, whole)
+		}
 	}
 	earlier, later := analyze.MatrixOf(res.Tables[0]), analyze.MatrixOf(res.Tables[1])
 	s := newSite(p, slices.Concat(changeFacts(res, moved), jobFacts(later, earlier)))
 	s.Sources = res.Names[0] + " → " + res.Names[1]
 	s.Summary = wording.Count(res.Tables[0].Cases()) + " → " + wording.Counted(res.Tables[1].Cases(), "case")
 	s.Next = comparisonStep(res)
-	for i, inv := range moved {
+	for i, inv := range slices.Concat(moved, steady) {
 		s.Views[i].Tally = wording.Points(inv.Change)
 	}
 

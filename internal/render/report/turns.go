@@ -12,7 +12,7 @@ import (
 )
 
 // sortedTurns holds the cases that turned, with the flaky ones apart.
-type sortedTurns struct{ red, green, flaky []compare.Turn }
+type sortedTurns struct{ red, green, flaky, flakyGreen []compare.Turn }
 
 func sortTurns(res *compare.Result) (s sortedTurns) {
 	for _, turn := range res.TurnedRed {
@@ -22,7 +22,13 @@ func sortTurns(res *compare.Result) (s sortedTurns) {
 			s.red = append(s.red, turn)
 		}
 	}
-	s.green = slices.DeleteFunc(slices.Clone(res.TurnedGreen), func(turn compare.Turn) bool { return turn.Flaky })
+	for _, turn := range res.TurnedGreen {
+		if turn.Flaky {
+			s.flakyGreen = append(s.flakyGreen, turn)
+		} else {
+			s.green = append(s.green, turn)
+		}
+	}
 	// A build that broke is the likeliest reason for the rest.
 	slices.SortStableFunc(s.red, func(a, b compare.Turn) int {
 		rank := map[string]int{logs.Completes: -1}
@@ -68,10 +74,13 @@ func turnsSentence(res *compare.Result, noun string) string {
 // listTurns adds a table for each way of turning, of at most so many rows.
 func listTurns(p *page.Page, res *compare.Result, rows int, lim limits) {
 	s := sortTurns(res)
+	if lim.rows != all {
+		s.flakyGreen = nil // they are no news
+	}
 	for _, list := range []struct {
 		heading string
 		turns   []compare.Turn
-	}{{"Turned red", s.red}, {"Turned red, but flaky", s.flaky}, {"Turned green", s.green}} {
+	}{{"Turned red", s.red}, {"Turned red, but flaky", s.flaky}, {"Turned green", s.green}, {"Turned green, but flaky", s.flakyGreen}} {
 		if len(list.turns) == 0 {
 			continue
 		}
