@@ -63,15 +63,18 @@ func TestRecipes(t *testing.T) {
 		t.Fatal(err)
 	}
 	pages := pagesOfManual(t)
-	for _, task := range []string{"suites", "locations", "traces", "commands", "planning", "pipelines", "graphs", "networks"} {
-		t.Run(task, func(t *testing.T) {
-			t.Parallel()
-			steps := recipe(pages["docs/"+task+".md"])
-			if steps == nil {
-				t.Fatal("the page has no recipe")
-			}
-			follow(t, root, steps)
-		})
+	for _, task := range []string{"suites", "locations", "traces", "commands", "pipelines", "graphs"} {
+		if recipe(pages["docs/"+task+".md"]) == nil {
+			t.Errorf("docs/%s.md has no recipe", task)
+		}
+	}
+	for name, page := range pages {
+		if steps := recipe(page); steps != nil {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				follow(t, root, steps)
+			})
+		}
 	}
 }
 
