@@ -115,9 +115,9 @@ func addCauses(p *page.Page, a *decide.Answer) {
 	switch tied := r.Decided && len(hunks) > len(confirmed); {
 	case tied:
 		p.Answer(fmt.Sprintf("The failure comes from %s: %s", some, listed(hunks)))
-		p.Sentence("They only work together, so the mistake may lie in any of them.")
+		p.Sentence("No smaller mix was found that fails in this way. The mistake may lie in any of them.")
 		if confirmed != nil {
-			addTied(p, a.Hunks)
+			p.Sentence("Look first at these, since leaving one out makes the others pass: " + listed(confirmed))
 		}
 	case confirmed != nil && a.Revision != "" && r.Decided:
 		p.Answer(fmt.Sprintf("The command fails because of %s: %s", some, listed(confirmed)))
@@ -154,23 +154,12 @@ func addCauses(p *page.Page, a *decide.Answer) {
 	}
 }
 
-// addTied tells the hunks whose removal is a repair from those that the others need.
-func addTied(p *page.Page, hunks []decide.Hunk) {
-	t := page.NewTable(page.Left("hunk"), page.Left("without it, the others"))
-	for _, h := range hunks {
-		if h.Confirmed {
-			t.Add(h.Name, "pass")
-		} else {
-			t.Add(h.Name, "cannot be judged, or fail in another way")
-		}
-	}
-	p.Table(t)
-}
-
-// addHunks shows each patch, without the header that its name makes needless. Many hunks
-// share the lines that a few would get.
+// addHunks shows each patch, the confirmed ones first, without the header that its name
+// makes needless. Many hunks share the lines that a few would get.
 func addHunks(p *page.Page, hunks []decide.Hunk) {
-	for _, h := range hunks {
+	confirmed := slices.DeleteFunc(slices.Clone(hunks), func(h decide.Hunk) bool { return !h.Confirmed })
+	leads := slices.DeleteFunc(slices.Clone(hunks), func(h decide.Hunk) bool { return h.Confirmed })
+	for _, h := range slices.Concat(confirmed, leads) {
 		p.Heading(h.Name)
 		lines := runs.Lines(h.Patch)
 		lines = lines[max(0, slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "@@") })):]
