@@ -77,9 +77,10 @@ func (l *loop) shrink(t *target, failure int) {
 
 // pursue finds the literals, and confirms them.
 func (q *inquiry) pursue() {
+	origin := q.row
 	q.row = q.narrow(q.baseline())
 	if q.Whole != nil && (q.entangled || len(partsIn(q.row, on)) > len(q.when)) {
-		q.trim()
+		q.trim(origin)
 	}
 	q.challenge()
 	// Where a row has two causes, settling drops what they do not share. A row that holds

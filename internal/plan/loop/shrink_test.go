@@ -80,6 +80,9 @@ func TestFindsEachOfSeveralOverlappingFaults(t *testing.T) {
 func TestExplainsOnlyTheWhole(t *testing.T) {
 	needs := func(a, b int) switchboard.Fault { return switchboard.Fault{When: map[int]int{a: 1, b: 0}, Chance: 1} }
 	anywhere := func([]int) bool { return true }
+	ring := func(r []int) bool { return r[1] == r[15] && r[15] == r[19] }
+	// Without its last part the ring gives a verdict only beside the guilty one.
+	drifts := func(r []int) bool { return ring(r) && r[12] <= r[1] || r[1]+r[15]+r[12] == 3 && r[19] == 0 }
 	for name, c := range map[string]struct {
 		faults                 []switchboard.Fault
 		judged                 func(row []int) bool
@@ -92,6 +95,8 @@ func TestExplainsOnlyTheWhole(t *testing.T) {
 		"the guilty needs another":       {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] <= r[16] }, "s12", "s16", ""},
 		"several need the guilty":        {[]switchboard.Fault{on(1, 3)}, func(r []int) bool { return max(r[5], r[6], r[17]) <= r[3] }, "s03", "", "s05 s06 s17"},
 		"one needs the first of two":     {[]switchboard.Fault{on(1, 3), on(1, 18)}, func(r []int) bool { return r[5] <= r[3] && r[2] <= r[18] }, "s03 s18", "", "s02 s05"},
+		"a ring lies around the guilty":  {[]switchboard.Fault{on(1, 12)}, ring, "s12", "", ""},
+		"a smaller mix needs the guilty": {[]switchboard.Fault{on(1, 12)}, drifts, "s12", "s01 s15", ""},
 		"the guilty is tied to another":  {[]switchboard.Fault{on(1, 12)}, func(r []int) bool { return r[12] == r[4] }, "", "s04 s12", ""},
 	} {
 		for _, deterministic := range []bool{false, true} {

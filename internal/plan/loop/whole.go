@@ -75,32 +75,42 @@ func offer(units [][]int, size int, move func(parts []int) bool) [][]int {
 
 // trim turns off as many parts of the failing row as it can while that still fails. All
 // that are left become literals: without one, the row either holds or gives no verdict.
-func (q *inquiry) trim() {
-	turnOff := func(parts []int) bool {
-		row := withAll(q.row, parts, off)
-		if !q.open(row) {
-			return false
+//
+// Parts that need each other in a ring outlast every move. So each that is left is also
+// tried alone, and taken alone out of the row at which the inquiry began.
+func (q *inquiry) trim(origin []int) {
+	q.moveParts(partsIn(q.row, on), func(parts []int) bool { return q.moveTo(withAll(q.row, parts, off)) })
+	stuck := func(v int) bool { return q.unjudged(q.target, point(with(q.row, v, off), q.input)) }
+	if parts := partsIn(q.row, on); slices.ContainsFunc(parts, stuck) {
+		for _, v := range parts {
+			if q.moveTo(with(q.baseline(), v, on)) {
+				break
+			}
 		}
-		step, ok := q.bisect([][]int{row, q.row})
-		if !ok || step > 0 || q.astray {
-			return false
-		}
-		q.row = row
-		return true
 	}
-	// What an earlier fault needed is likely to be needed again, and would spoil each run that had it.
-	needed := func(v int) bool {
-		return slices.ContainsFunc(q.target.faults, func(f *fault) bool { return f.when.names(v) })
-	}
-	if slices.ContainsFunc(partsIn(q.row, on), needed) {
-		q.moveParts(slices.DeleteFunc(partsIn(q.row, on), needed), turnOff)
-	}
-	q.moveParts(partsIn(q.row, on), turnOff)
 	q.when = nil
 	clear(q.witnesses)
 	for _, v := range partsIn(q.row, on) {
 		q.when = append(q.when, q.only(v, on))
+		if rows := [][]int{with(origin, v, off), origin}; stuck(v) && q.open(rows[0]) {
+			if step, ok := q.bisect(rows); ok && step > 0 {
+				q.witnesses[v] = rows
+			}
+		}
 	}
+}
+
+// moveTo makes a row the failing one if it fails too, and reports whether it did.
+func (q *inquiry) moveTo(row []int) bool {
+	if !q.open(row) {
+		return false
+	}
+	step, ok := q.bisect([][]int{row, q.row})
+	if !ok || step > 0 || q.astray {
+		return false
+	}
+	q.row = row
+	return true
 }
 
 // rests returns the whole with its faults repaired, once for each confirmed part of a

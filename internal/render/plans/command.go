@@ -117,7 +117,7 @@ func addCauses(p *page.Page, a *decide.Answer) {
 		p.Answer(fmt.Sprintf("The failure comes from %s: %s", some, listed(hunks)))
 		p.Sentence("No smaller mix was found that fails in this way. The mistake may lie in any of them.")
 		if confirmed != nil {
-			p.Sentence("Look first at these, since leaving one out makes the others pass: " + listed(confirmed))
+			p.Sentence("Look first at these, since the command passed with one of them left out: " + listed(confirmed))
 		}
 	case confirmed != nil && a.Revision != "" && r.Decided:
 		p.Answer(fmt.Sprintf("The command fails because of %s: %s", some, listed(confirmed)))
