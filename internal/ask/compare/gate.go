@@ -9,6 +9,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/base/warning"
 	"github.com/mtcause/mtcause/internal/base/wording"
+	"github.com/mtcause/mtcause/logs"
 )
 
 // What a gate can fail on.
@@ -74,6 +75,9 @@ func (r *Result) moved(direction float64) string {
 	for _, inv := range r.Invariants {
 		for _, part := range inv.Components {
 			name := ""
+			if inv.Name == logs.Completes && r.Broke() {
+				name = "a build or set-up"
+			}
 			if part.Component != nil {
 				either := slices.Sorted(slices.Values(append([]string{*part.Component}, part.SharedWith...)))
 				name = wording.List(either, "or", len(either))

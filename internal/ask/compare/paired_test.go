@@ -77,3 +77,24 @@ func TestInputsAreHeldEqual(t *testing.T) {
 		t.Errorf("easier inputs: %+v", inv)
 	}
 }
+
+func TestAnIDOnOtherFactorsIsAnotherCase(t *testing.T) {
+	logWith := func(change func(c *logs.Case)) []logs.Case {
+		cases := sameCases(func(int) bool { return false })
+		for i := range cases {
+			cases[i].Factors = map[string]logs.Value{"light": logs.Text(fmt.Sprint(i % 3))}
+		}
+		change(&cases[102])
+		return cases
+	}
+	old := logWith(func(*logs.Case) {})
+	res := compared(t, old, logWith(func(c *logs.Case) { c.Factors["light"], c.Invariants["r"] = logs.Text("1"), logs.Violated }))
+	if res.Paired != 159 || res.Redrawn != 1 || len(res.TurnedRed)+res.VanishedCases > 0 {
+		t.Errorf("on another factor: %+v", res.Turns)
+	}
+	// A failure can stop a later stage, and must still trip the gate.
+	res = compared(t, old, logWith(func(c *logs.Case) { c.Components["filter"], c.Invariants["r"] = "false", logs.Violated }))
+	if tripped, _ := res.Gate(OnNewViolation); tripped != "t102" || len(res.Vanished) > 0 {
+		t.Errorf("with another component: %q, %+v", tripped, res.Turns)
+	}
+}

@@ -90,7 +90,7 @@ func (p pair) pairUp() *pairing {
 		return nil
 	}
 
-	states := p.sharedStates()
+	states := p.sharedStates(logs.Factor, logs.Component)
 	number := func(names [2]coded.Hashes) *pairing {
 		keys := coded.Hashes{0}
 		for side := range p {
@@ -163,15 +163,15 @@ func (g *pairing) dropCopies(p pair) {
 	}
 }
 
-// sharedStates hashes each row's states as they were assigned. It leaves out a variable that
-// only labels the run: one of which the logs have no state in common.
-func (p pair) sharedStates() (hashes [2]coded.Hashes) {
+// sharedStates hashes each row's states in some roles, as they were assigned. It leaves out a
+// variable that only labels the run: one of which the logs have no state in common.
+func (p pair) sharedStates(roles ...logs.Role) (hashes [2]coded.Hashes) {
 	for side, log := range p {
 		hashes[side] = make(coded.Hashes, log.Table.Rows())
 	}
 	for v, first := range matrix.Settings(p[before].Table) {
 		columns := [2]*logs.Column{first, p[after].Table.Column(first.Name())}
-		if columns[after] == nil {
+		if columns[after] == nil || !slices.Contains(roles, first.Role()) {
 			continue
 		}
 		var keys [2][]uint64 // at s+1 for the state s

@@ -107,7 +107,7 @@ func (p pair) jobsChance(g *pairing, invariants []string, tallies []testTally) f
 	for _, t := range tallies {
 		paired[t.test] = t.paired()
 	}
-	states := p.sharedStates()
+	states := p.sharedStates(logs.Factor, logs.Component)
 	strata := map[uint64]*stats.Stratum{}
 	for side, log := range p {
 		var jobs matrix.Cells
@@ -165,9 +165,8 @@ func (p pair) unanimous(tallies []testTally) (kept []testTally) {
 // countBreakage makes a regression of a new failure outside any test that kept tests from
 // running. It is one case, but no chance event.
 func (r *Result) countBreakage() {
-	broke := slices.ContainsFunc(r.TurnedRed, func(turn Turn) bool { return turn.breakage && !turn.Flaky })
 	i := slices.IndexFunc(r.Invariants, func(inv Invariant) bool { return inv.Name == logs.Completes })
-	if broke && r.VanishedCases > 0 && i >= 0 && !r.Invariants[i].Regression {
+	if r.Broke() && i >= 0 && !r.Invariants[i].Regression {
 		r.markWorse(&r.Invariants[i])
 	}
 }

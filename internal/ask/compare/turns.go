@@ -21,6 +21,9 @@ type Turns struct {
 	// counts the configurations that the others lost.
 	Vanished      []string `json:"vanished"`
 	VanishedCases int      `json:"vanished_cases"`
+	// Redrawn counts the first log's cases whose ids the second has under other factors instead.
+	// They are other cases, so they neither turn nor vanish.
+	Redrawn int `json:"-"`
 	// Suites is set if both logs come from test runners.
 	Suites bool `json:"-"`
 }
@@ -48,8 +51,9 @@ type Turn struct {
 type history struct {
 	// ran is set if it has a verdict other than on Completes, and red if it violates any.
 	ran, red [2]bool
-	// row is one of the first log's.
-	row int
+	// rows holds a row of each log that has it.
+	rows    [2]int
+	redrawn bool
 }
 
 // turns lists the changes, and returns the tallies of the tests that ever violate an invariant.
@@ -67,14 +71,19 @@ func (p pair) turns(g *pairing) (turns Turns, violated map[string][]testTally) {
 			for side := range p {
 				h.ran[side] = h.ran[side] || t.cases(side) > 0 && (name != logs.Completes || !turns.Suites)
 				h.red[side] = h.red[side] || t.events[side] > 0
-			}
-			if t.cases(before) > 0 {
-				h.row = t.rows[before]
+				if t.cases(side) > 0 {
+					h.rows[side] = t.rows[side]
+				}
 			}
 			if t.events != [2]int64{} {
 				violated[name] = tallies
 			}
 		}
+	}
+
+	// A suite's test is the same in any job, and is new in one that it did not run in.
+	if !turns.Suites {
+		p.markRedrawn(histories)
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(violated)) {
@@ -100,6 +109,33 @@ func (p pair) turns(g *pairing) (turns Turns, violated map[string][]testTally) {
 	}
 	p.countVanished(&turns, histories)
 	return turns, violated
+}
+
+// markRedrawn marks the tests that only one log has, if the other has their id on other
+// factors instead. Components do not count, since a new failure can change which ones run.
+func (p pair) markRedrawn(histories []history) {
+	idAlone := func(h history, side int) string {
+		if !h.ran[side] || h.ran[1-side] {
+			return ""
+		}
+		return p[side].Table.CaseID(h.rows[side])
+	}
+	factors := p.sharedStates(logs.Factor)
+	factorsOf := [2]map[string][]uint64{{}, {}}
+	for side := range p {
+		for _, h := range histories {
+			if id := idAlone(h, side); id != "" {
+				factorsOf[side][id] = append(factorsOf[side][id], factors[side][h.rows[side]])
+			}
+		}
+	}
+	for side := range p {
+		for i, h := range histories {
+			if others := factorsOf[1-side][idAlone(h, side)]; others != nil {
+				histories[i].redrawn = !slices.Contains(others, factors[side][h.rows[side]])
+			}
+		}
+	}
 }
 
 // unsteady returns, for each log, the tests whose jobs disagree on an invariant.
@@ -151,7 +187,7 @@ func (p pair) turn(invariant string, tallies []testTally, histories []history, u
 		// A build that breaks has no case in a log in which it does not.
 		broke := completes && t.cases(other) == 0 && h.ran == [2]bool{}
 		heldThere := t.cases(other) > 0 && t.events[other] == 0
-		isNew := side == after && t.cases(before) == 0 && !broke
+		isNew := side == after && t.cases(before) == 0 && !broke && !h.redrawn
 		// A test that fails in one log and ends in an error in the other has not turned.
 		stayed := h.red[other] && (completes || isNew)
 
@@ -167,6 +203,9 @@ func (p pair) turn(invariant string, tallies []testTally, histories []history, u
 		}
 		cells = append(cells, cell)
 	}
+	if turn.breakage {
+		cells = append(cells, jobsWithout(table, turn.Case)...)
+	}
 	turn.Of = len(cells)
 	if lead := matrix.FindLead(p[side].settings, cells, 0); lead != nil && lead.Exact {
 		turn.When = analyze.When(lead)
@@ -174,19 +213,50 @@ func (p pair) turn(invariant string, tallies []testTally, histories []history, u
 	return turn
 }
 
+// jobsWithout returns a held cell for each configuration whose jobs lack a case of a failure
+// outside any test: a build that works leaves none.
+func jobsWithout(t *logs.Table, id string) (cells []matrix.Cell) {
+	done := map[string]bool{"": true}
+	for row := range t.Column(logs.Completes).Rows() {
+		if t.CaseID(row) == id {
+			done[t.Test(row).Job] = true
+		}
+	}
+	settings := matrix.Settings(t)
+	for row := range t.Rows() {
+		if job := t.Test(row).Job; !done[job] {
+			done[job] = true
+			alike := func(cell matrix.Cell) bool {
+				return !slices.ContainsFunc(settings, func(c *logs.Column) bool { return c.State(row) != c.State(cell.Row) })
+			}
+			if !slices.ContainsFunc(cells, alike) {
+				cells = append(cells, matrix.Cell{Row: row, Held: 1})
+			}
+		}
+	}
+	return cells
+}
+
+// Broke reports whether a new failure outside any test kept tests from running.
+func (t Turns) Broke() bool {
+	return t.VanishedCases > 0 && slices.ContainsFunc(t.TurnedRed, func(turn Turn) bool { return turn.breakage && !turn.Flaky })
+}
+
 func (p pair) countVanished(turns *Turns, histories []history) {
 	gone := map[string]bool{}
 	for _, h := range histories {
 		if h.ran[before] && (h.ran[after] || h.red[after]) {
 			turns.Paired++
+		} else if h.ran[before] && h.redrawn {
+			turns.Redrawn++
 		} else if h.ran[before] {
 			turns.VanishedCases++
-			gone[p[before].Table.CaseID(h.row)] = true
+			gone[p[before].Table.CaseID(h.rows[before])] = true
 		}
 	}
 	for _, h := range histories {
-		if len(gone) > 0 && h.ran[before] && (h.ran[after] || h.red[after]) {
-			delete(gone, p[before].Table.CaseID(h.row))
+		if len(gone) > 0 && (h.ran[after] || h.ran[before] && h.red[after]) {
+			delete(gone, p[after].Table.CaseID(h.rows[after]))
 		}
 	}
 	turns.Vanished = slices.AppendSeq(turns.Vanished, maps.Keys(gone))

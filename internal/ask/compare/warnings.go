@@ -47,6 +47,7 @@ func (r *Result) warnOfUnseen() {
 	// A second log this many times shorter has probably been cut off.
 	const shorter = 4
 	var violated, violatedCounts, thin, thinCounts []string
+	broke := r.Broke() // which accounts for missing cases
 	for _, inv := range r.Invariants {
 		if inv.Regression {
 			continue
@@ -55,7 +56,7 @@ func (r *Result) warnOfUnseen() {
 			violated = append(violated, inv.Name)
 			violatedCounts = append(violatedCounts, withViolations(inv.Name, inv.After.Events, inv.After.Cases))
 		}
-		if inv.After.Cases < inv.Before.Cases/shorter {
+		if inv.After.Cases < inv.Before.Cases/shorter && !broke {
 			thin = append(thin, inv.Name)
 			thinCounts = append(thinCounts,
 				fmt.Sprintf("%s (%s instead of %s)", inv.Name, wording.Count(inv.After.Cases), wording.Count(inv.Before.Cases)))

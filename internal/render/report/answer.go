@@ -8,6 +8,7 @@ import (
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
+	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -64,6 +65,8 @@ func answerFor(res *analyze.Result, inv *rca.Invariant) answer {
 		return slowWithoutSuspect(res, inv)
 	case inv.Checked == 1:
 		return oneCase(res)
+	case inv.Violations == inv.Checked && inv.Name == logs.Completes:
+		return newAnswer("No case ran to its end, so the log cannot show a cause.", "Run one by hand, and mend what makes it crash or hang.")
 	case inv.Violations == inv.Checked:
 		return alwaysViolated(res)
 	case len(inv.Ranking) == 0:
@@ -192,7 +195,7 @@ func lead(res *analyze.Result, inv *rca.Invariant) answer {
 	a := words.noSuspect(best, len(open))
 	if more := open[0].MoreCases; more != nil {
 		a.add("About %s like these should blame or clear %s.", wording.Counted(*more, "more case"), open[0].Component)
-	} else if !anyNeedsCases(open) {
+	} else if !anyNeedsCases(open) && !byTests(res) { // each job of a suite is evidence of its own
 		a.add("Repeating the same cases would not help.")
 	}
 	a.More = append(a.More, factorHint(res, inv)...)

@@ -27,7 +27,11 @@ func comparison(res *compare.Result, lim limits) *page.Page {
 	p.Answer(comparisonVerdict(res))
 	p.Caution(comparisonCaution(res))
 	if res.Paired > 0 {
-		p.Sentence(wording.Counted(res.Paired, "case") + " in both logs. " + turnsSentence(res, "case"))
+		both := wording.Counted(res.Paired, "case") + " in both logs"
+		if res.Redrawn > 0 {
+			both += ", not counting " + wording.Count(res.Redrawn) + " whose factors differ"
+		}
+		p.Sentence(both + ". " + turnsSentence(res, "case"))
 		rows := lim.leads
 		if lim.rows == all {
 			rows = all

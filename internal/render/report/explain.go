@@ -7,6 +7,7 @@ import (
 
 	"github.com/mtcause/mtcause/internal/ask/analyze"
 	"github.com/mtcause/mtcause/internal/ask/explain"
+	"github.com/mtcause/mtcause/internal/base/calltree"
 	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
@@ -19,6 +20,9 @@ func Explanation(c *explain.Result, call shell.Call) *page.Page {
 	p := &page.Page{}
 	if len(c.Explanations) == 0 {
 		p.Answer("Case " + c.Case + " violated no invariant, so there is nothing to explain.")
+		if c.Table.Column(calltree.Status) != nil && c.Table.Column(calltree.Latency) == nil {
+			p.Sentence("If it is too slow, give the limit with --max-latency.")
+		}
 	}
 	explanations, more := first(c.Explanations, long.detailed)
 	for _, e := range explanations {

@@ -45,8 +45,8 @@ type repair struct {
 	rca.Overall
 	// gain adds up what its repair removes over the invariants for which it is a suspect.
 	// It is exact unless one of them wants another baseline.
-	gain  float64
-	exact bool
+	gain                   float64
+	exact, baselinesDiffer bool
 	// low and high add up the ends of the intervals, which errs on the wide side.
 	low, high  float64
 	sameAs     []string
@@ -59,7 +59,7 @@ func repairs(res *analyze.Result, violated []*rca.Invariant) []*repair {
 	byName := map[string]*repair{}
 	for _, o := range res.Ranking {
 		if o.Status == rca.Suspect {
-			byName[o.Component] = &repair{Overall: o, exact: true}
+			byName[o.Component] = &repair{Overall: o}
 			list = append(list, byName[o.Component])
 		}
 	}
@@ -72,13 +72,13 @@ func repairs(res *analyze.Result, violated []*rca.Invariant) []*repair {
 				iv := value(c.FixAloneInterval)
 				r.low += analyze.InViolations(inv, iv[0])
 				r.high += analyze.InViolations(inv, iv[1])
-				r.exact = r.exact && value(c.Baseline) == value(r.Baseline)
+				r.baselinesDiffer = r.baselinesDiffer || value(c.Baseline) != value(r.Baseline)
 				r.invariants = append(r.invariants, inv.Name)
 			}
 		}
 	}
 	for _, r := range list {
-		r.exact = r.exact && r.gain >= 0.5
+		r.exact = !r.baselinesDiffer && r.gain >= 0.5
 		if !r.exact {
 			r.gain = value(r.Violations)
 		}
@@ -142,7 +142,8 @@ func overallRows(res *analyze.Result, violated []*rca.Invariant) (rows []overall
 
 // overallAdvice names the suspect whose repair alone removes the most.
 func overallAdvice(res *analyze.Result, violated []*rca.Invariant) answer {
-	best, rivals := bestRepair(res, repairs(res, violated))
+	list := repairs(res, violated)
+	best, rivals := bestRepair(res, list)
 	part := "about " + wording.Rounded(best.gain) + " of the " + wording.Counted(res.Violations(), "violation")
 	if math.Round(best.gain) >= float64(res.Violations()) {
 		part = "all or nearly all of the " + wording.Counted(res.Violations(), "violation")
@@ -156,7 +157,12 @@ func overallAdvice(res *analyze.Result, violated []*rca.Invariant) answer {
 		a.add(asVariant, best.Component, *best.Baseline)
 	}
 	if len(rivals) > 0 && rivals[0].status == rca.Suspect {
-		a.add("Fixing only %s would remove fewer.", rivals[0].component)
+		top := rivals[0].component
+		if slices.ContainsFunc(list, func(r *repair) bool { return r.Component == top && r.baselinesDiffer }) {
+			a.add("Fixing %s may do as much, but its best state differs between invariants: see each one's figure.", top)
+		} else {
+			a.add("Fixing only %s would remove fewer.", top)
+		}
 	}
 	a.caution(res.Warnings, best.Component, best.invariants...)
 	return a

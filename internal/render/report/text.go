@@ -10,6 +10,7 @@ import (
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/picture"
+	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
 )
 
@@ -62,7 +63,9 @@ func (r Report) findings(lim limits) *page.Page {
 // Verdicts says how the verdicts were read if that is in doubt, as it also is where an
 // invariant never held.
 func (r Report) Verdicts() string {
-	neverHeld := func(inv *rca.Invariant) bool { return inv.Checked > 1 && inv.Violations == inv.Checked }
+	neverHeld := func(inv *rca.Invariant) bool {
+		return inv.Checked > 1 && inv.Violations == inv.Checked && inv.Name != logs.Completes
+	}
 	table := r.Result.Table
 	plainWords := table != nil && (r.Result.Traces != nil || r.Result.Suite != nil || r.Result.Code != nil)
 	if table == nil || table.VerdictsInDoubt() || !plainWords && slices.ContainsFunc(r.Result.Violated(), neverHeld) {
@@ -159,8 +162,9 @@ func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
 	p.Table(f.conditionTable(conditions, lim))
 	noteMore(p, more, "condition", seeAll)
 	p.Table(f.factorTable(lim))
-	if crossCheck {
-		p.Table(f.crossCheckTable())
+	if t := f.crossCheckTable(); crossCheck && len(t.Rows) > 0 {
+		p.Table(t)
+		p.Note("how many percentage points higher the violation rate is in those states than in the rest")
 	}
 }
 
@@ -244,8 +248,8 @@ func (f finding) factorTable(lim limits) page.Table {
 }
 
 func (f finding) crossCheckTable() page.Table {
-	t := page.NewTable(page.Named("plain comparison", page.Component), page.Left("when"), page.Right("violation rate, in points"),
-		page.Right("like for like"), page.Left("allowing for"))
+	t := page.NewTable(page.Named("component", page.Component), page.Left("when"), page.Right("over all cases"),
+		page.Right("among like cases"), page.Left("allowing for"))
 	for _, c := range f.crossChecked(len(f.Ranking)) {
 		d := *c.Difference
 		t.Add(c.Component, f.words.contrasted(c), wording.Points(d.Raw),

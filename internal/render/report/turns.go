@@ -108,6 +108,8 @@ func listTurns(p *page.Page, res *compare.Result, rows int, lim limits) {
 		text := wording.Counted(res.VanishedCases, "case") + " of the first log had no verdict in the second"
 		if len(res.Vanished) > 0 {
 			p.Sentence(text + ". Gone or skipped everywhere: " + wording.List(res.Vanished, "and", lim.names) + ".")
+		} else if res.Broke() {
+			p.Sentence(text + ", though each still ran under other states. What broke above may have kept them from running.")
 		} else {
 			p.Sentence(text + ", though each still ran under other states. See whether a job is missing.")
 		}
