@@ -12,12 +12,12 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.packageVersion={{ .Version }} -X main.packageCommit={{ .FullCommit }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
+    # Go records the version and the commit itself. GoReleaser knows them only if there is a remote.
+    ldflags: ["-s -w"]
 
-# A later commit sorts higher, so that apt takes it as an upgrade.
+# A later build sorts higher, so that apt takes it as an upgrade.
 snapshot:
-  version_template: '{{ trimprefix .Tag "v" }}+git{{ .CommitTimestamp }}.{{ .ShortCommit }}'
+  version_template: '{{ trimprefix .Tag "v" }}+{{ .Timestamp }}'
 
 archives:
   - format_overrides:

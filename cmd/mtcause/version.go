@@ -11,12 +11,9 @@ import (
 
 func init() { commands = append(commands, newVersionCommand) }
 
-// The linker sets these in a package; see .goreleaser.yaml.
-var packageVersion, packageCommit string
-
 func thisBuild() build.Build {
 	info, _ := debug.ReadBuildInfo()
-	return build.Of(info, packageVersion, packageCommit)
+	return build.Of(info)
 }
 
 func newVersionCommand() *cobra.Command {

@@ -17,8 +17,8 @@ type Build struct {
 	Modified bool `json:"modified"`
 }
 
-// Of reads what Go recorded, which may be nil. A release or commit that is given overrides it.
-func Of(info *debug.BuildInfo, release, commit string) Build {
+// Of reads what Go recorded, which may be nil.
+func Of(info *debug.BuildInfo) Build {
 	info = cmp.Or(info, &debug.BuildInfo{})
 	settings := map[string]string{}
 	for _, s := range info.Settings {
@@ -27,8 +27,8 @@ func Of(info *debug.BuildInfo, release, commit string) Build {
 	// `go install …@main` has no checkout, but its version ends with the commit.
 	inVersion, _ := module.PseudoVersionRev(info.Main.Version)
 	return Build{
-		Release:  cmp.Or(release, info.Main.Version, "(devel)"),
-		Commit:   cmp.Or(commit, settings["vcs.revision"], inVersion),
+		Release:  cmp.Or(info.Main.Version, "(devel)"),
+		Commit:   cmp.Or(settings["vcs.revision"], inVersion),
 		Modified: settings["vcs.modified"] == "true",
 	}
 }

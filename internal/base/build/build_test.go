@@ -12,10 +12,9 @@ func TestOf(t *testing.T) {
 	}
 	download := &debug.BuildInfo{Main: debug.Module{Version: "v0.0.0-20260102030405-0123456789ab"}}
 	for want, got := range map[string]Build{
-		"v1.2.0+dirty, commit abc123, with local changes":         Of(checkout, "", ""),
-		"1.3.0, commit def456, with local changes":                Of(checkout, "1.3.0", "def456"),
-		"v0.0.0-20260102030405-0123456789ab, commit 0123456789ab": Of(download, "", ""),
-		"(devel), commit not recorded":                            Of(nil, "", ""),
+		"v1.2.0+dirty, commit abc123, with local changes":         Of(checkout),
+		"v0.0.0-20260102030405-0123456789ab, commit 0123456789ab": Of(download),
+		"(devel), commit not recorded":                            Of(nil),
 	} {
 		if got.String() != want {
 			t.Errorf("got %q, want %q", got, want)
