@@ -11,8 +11,8 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
     # Go records the version and the commit itself. GoReleaser knows them only if there is a remote.
+    flags: [-trimpath, -buildvcs=true]
     ldflags: ["-s -w"]
 
 # A later build sorts higher, so that apt takes it as an upgrade.
