@@ -17,6 +17,10 @@ import (
 // in memory, because the log is written in order. Chosen by hand.
 const lookahead = 32
 
+// FewCases is how many cases it takes to say that a command does the same whatever is
+// varied. Chosen by hand.
+const FewCases = 24
+
 // Options are the settings of a run that do not affect its cases.
 type Options struct {
 	// Jobs is the number of cases that run at once; 0 means one per CPU.
@@ -200,9 +204,27 @@ func (r *Run) logInOrder(ctx context.Context, queue <-chan chan Record, logged f
 				return err
 			}
 			logged(r.keep(record.withoutInputs()))
+			if err := r.neverWorked(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// neverWorked returns an error at the moment when the first FewCases have all crashed, so a
+// resumed run goes on. A program that is no worker must also have left every request unread:
+// then no state or input is to blame, and an experiment in which most cases crash is not cut short.
+func (r *Run) neverWorked() error {
+	if len(r.records) != FewCases {
+		return nil
+	}
+	mayWork := func(c Record) bool { return c.Crash == nil || !c.Crash.Unread && !r.maker.file.Worker }
+	if slices.ContainsFunc(r.records, mayWork) {
+		return nil
+	}
+	return fmt.Errorf("the command failed in every case of the first %d, first in c1: %v; mend that and run again with --restart, or repeat without it to go on",
+		FewCases, r.records[0].Crash)
 }
 
 // markUnknown keeps a component that a crashed program could not report from

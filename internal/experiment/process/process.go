@@ -3,10 +3,10 @@
 package process
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -30,6 +30,8 @@ type Crash struct {
 	// Stderr holds the start and the end of what the command printed there.
 	Stderr   string `json:"stderr,omitempty"`
 	TimedOut bool   `json:"timed_out,omitempty"`
+	// Unread says that it ended before it had read any of its stdin.
+	Unread bool `json:"-"`
 }
 
 func (c *Crash) Error() string {
@@ -78,7 +80,17 @@ func (s *Supervisor) Run(ctx context.Context, args []string, stdin []byte, timeo
 	cmd := exec.CommandContext(limited, args[0], args[1:]...)
 	cmd.Dir = s.dir
 	cmd.WaitDelay = pipeGrace
-	cmd.Stdin = bytes.NewReader(stdin)
+	// The reading end stays open here, to see what the command leaves of its stdin.
+	unread, feed, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer unread.Close()
+	go func() {
+		feed.Write(stdin) // which fails only if no one is left to read it
+		feed.Close()
+	}()
+	cmd.Stdin = unread
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr
 	release, err := s.guard.start(cmd)
@@ -90,6 +102,7 @@ func (s *Supervisor) Run(ctx context.Context, args []string, stdin []byte, timeo
 	}
 	err = cmd.Wait()
 	release()
+	left, _ := io.Copy(io.Discard, unread)
 
 	crash := &Crash{Stderr: stderr.String()}
 	switch cause := context.Cause(limited); {
@@ -104,6 +117,7 @@ func (s *Supervisor) Run(ctx context.Context, args []string, stdin []byte, timeo
 		crash.TimedOut = true
 	default:
 		crash.Reason = err.Error()
+		crash.Unread = left > 0 && left == int64(len(stdin))
 	}
 	return stdout.data, crash
 }

@@ -51,9 +51,8 @@ func endingOf(records []experiment.Record) Ending {
 // Draw runs a plain command's random cases. Unless it is to insist on all, it stops after
 // a few if they show no contrast: the loop is quicker to find one, or to say that there is none.
 func Draw(ctx context.Context, e *experiment.Experiment, run *experiment.Run, insist bool) error {
-	const few = 24
 	if !insist {
-		first, err := run.Random(ctx, few)
+		first, err := run.Random(ctx, experiment.FewCases)
 		if err != nil || endingOf(first) != Varies {
 			return err
 		}
