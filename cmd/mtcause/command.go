@@ -74,7 +74,9 @@ func (f *runFlags) loadCommand(cmd *cobra.Command, args []string) (_ *experiment
 	}
 	if cmd.Flags().Changed("changes") {
 		own := []string{f.log, f.log + experiment.JournalSuffix, f.log + decide.PlannedSuffix}
-		c.Change, err = change.Read(cmd.Context(), change.Options{Revision: f.command.changes, Command: args, Skip: own, Copy: f.command.copy})
+		c.Change, err = change.Read(cmd.Context(), change.Options{
+			Revision: f.command.changes, Command: args, Skip: own, IsOutput: decide.IsRunFile, Copy: f.command.copy,
+		})
 	} else {
 		c.Varied, err = decide.ParseVaried(f.command.vary)
 	}

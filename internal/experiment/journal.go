@@ -66,6 +66,17 @@ func openStore(path string, want header, restart bool) (_ *store, records []Reco
 	return s, records, nil
 }
 
+// HasJournal reports whether a path is that of a log which a run has written.
+func HasJournal(log string) bool {
+	f, err := os.Open(log + JournalSuffix)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	var h header
+	return json.NewDecoder(f).Decode(&h) == nil && h.Version > 0 && h.Experiment != ""
+}
+
 func hasContent(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Size() > 0

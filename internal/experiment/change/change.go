@@ -49,6 +49,8 @@ type Options struct {
 	Command []string
 	// Skip holds the paths of files that are no part of the change, such as the run's log.
 	Skip []string
+	// IsOutput, if set, says which untracked files are no part of it either, such as the logs of other runs.
+	IsOutput func(path string) bool
 	// Copy holds the paths whose ignored files the check needs.
 	Copy []string
 }
@@ -90,7 +92,10 @@ func Read(ctx context.Context, opts Options) (_ *Change, err error) {
 	if err != nil {
 		return nil, err
 	}
-	skipped := c.filesWithin(opts.Skip)
+	skipped, err := c.skipped(ctx, opts, named)
+	if err != nil {
+		return nil, err
+	}
 	for _, h := range hunks {
 		switch {
 		case slices.Contains(skipped, h.path):
@@ -108,6 +113,22 @@ func Read(ctx context.Context, opts Options) (_ *Change, err error) {
 			opts.Revision, wording.Counted(n, "hunk"), wording.Count(MaxHunks))
 	}
 	return c, nil
+}
+
+// skipped returns the paths, from the top, that are no part of the change. Those that the
+// command names are not taken for output.
+func (c *Change) skipped(ctx context.Context, opts Options, named []string) ([]string, error) {
+	paths := c.filesWithin(opts.Skip)
+	if opts.IsOutput == nil {
+		return paths, nil
+	}
+	untracked, err := git{dir: c.top}.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	for _, path := range untracked {
+		if !slices.Contains(named, path) && opts.IsOutput(filepath.Join(c.top, path)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
 }
 
 // Files returns, for each hunk, the index of the first one in its file.

@@ -18,6 +18,11 @@ import (
 // that the loop chose.
 const PlannedSuffix = ".planned"
 
+// IsRunFile reports whether a path is that of a run's log, or of a file that goes with one.
+func IsRunFile(path string) bool {
+	return experiment.HasJournal(strings.TrimSuffix(strings.TrimSuffix(path, PlannedSuffix), experiment.JournalSuffix))
+}
+
 // writePlanned writes the cases that stayed aside from a log.
 func writePlanned(log string, records []experiment.Record) error {
 	return atomicfile.Write(log+PlannedSuffix, func(w io.Writer) error {
