@@ -123,6 +123,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
+		if e.Plain() {
+			return printPage(cmd, replay, func() *page.Page { return runs.CommandReplay(replay, e.Change() != nil) })
+		}
 		return printPage(cmd, replay, func() *page.Page { return runs.Replay(replay) })
 	case cmd.Flags().Changed("plan"):
 		if plan, err = parseFile(cmd, f.plan, e.ReadPlan); err != nil {

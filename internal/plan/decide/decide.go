@@ -57,6 +57,8 @@ type Report struct {
 	Observed []string `json:"observed"`
 	// Unconfirmed names those that the loop suspects, but pairs have not confirmed. No error rate holds for them.
 	Unconfirmed []string `json:"unconfirmed"`
+	// Faults names what each fault needs, confirmed or not.
+	Faults [][]string `json:"-"`
 	// Uncleared names the other hunks that the largest passing mix lacks.
 	Uncleared  []string         `json:"uncleared"`
 	Invariants []loop.Invariant `json:"invariants"`
@@ -165,6 +167,7 @@ func (d *driver) decide(ctx context.Context, released []experiment.Record, hasty
 	r.Decided = findings.Decided
 	r.Confirmed = findings.Confirmed()
 	r.Unconfirmed = unconfirmed
+	r.Faults = findings.Faults()
 	r.Uncleared = findings.Uncleared()
 	r.Early = findings.Early
 	r.Unlike = d.unlike

@@ -51,6 +51,18 @@ func (l *loop) suspected(variable int) bool {
 	return slices.ContainsFunc(l.faults(), func(f *fault) bool { return f.when.names(variable) })
 }
 
+// Faults lists the variables of each fault, in the order of the space.
+func (f *Findings) Faults() (all [][]string) {
+	for _, known := range f.loop.faults() {
+		var names []string
+		for _, v := range slices.Sorted(slices.Values(known.when.variables())) {
+			names = append(names, f.loop.Variables[v].Name)
+		}
+		all = append(all, names)
+	}
+	return all
+}
+
 // Leads lists the components of faults that pairs have not confirmed, and those of them
 // that the constraints did not let change alone.
 func (f *Findings) Leads() (all, tied []string) {

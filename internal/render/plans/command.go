@@ -1,7 +1,6 @@
 package plans
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,12 +8,9 @@ import (
 	"github.com/mtcause/mtcause/internal/base/shell"
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan/decide"
-	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/internal/render/page"
 	"github.com/mtcause/mtcause/internal/render/report"
 	"github.com/mtcause/mtcause/internal/render/runs"
-	"github.com/mtcause/mtcause/logs"
-	"github.com/mtcause/mtcause/rca"
 )
 
 // The most lines of a hunk, of all hunks and of a command's output, and the most failing
@@ -102,58 +98,6 @@ func nextForCommand(a *decide.Answer, again Rerun) page.Step {
 	return page.Step{}
 }
 
-func addCauses(p *page.Page, a *decide.Answer) {
-	r := a.Loop
-	var confirmed, hunks []string
-	for _, c := range r.Confirmed {
-		confirmed = append(confirmed, c.Component)
-	}
-	for _, h := range a.Hunks {
-		hunks = append(hunks, h.Name)
-	}
-	some := fmt.Sprintf("%d of the %s since %s", len(hunks), wording.Counted(a.Switched, "hunk"), a.Revision)
-	switch tied := r.Decided && len(hunks) > len(confirmed); {
-	case tied:
-		p.Answer(fmt.Sprintf("The failure comes from %s: %s", some, listed(hunks)))
-		p.Sentence("No smaller mix was found that fails in this way. The mistake may lie in any of them.")
-		if confirmed != nil {
-			p.Sentence("Look first at these, since the command passed with one of them left out: " + listed(confirmed))
-		}
-	case confirmed != nil && a.Revision != "" && r.Decided:
-		p.Answer(fmt.Sprintf("The command fails because of %s: %s", some, listed(confirmed)))
-	case confirmed != nil:
-		p.Answer("The command fails because of " + listed(confirmed))
-	case r.Decided && len(r.Unconfirmed) == 0:
-		p.Answer("The command fails at times, but nothing that was varied was found to cause that.")
-	default:
-		p.Answer("No cause is confirmed.")
-	}
-	if len(r.Unconfirmed) > 0 && (!r.Decided || hunks == nil) {
-		p.Sentence("Suspected, but not confirmed: " + listed(r.Unconfirmed))
-	}
-	conditions := page.NewTable(page.Left("fails when"), page.Right("how often"))
-	for _, inv := range r.Invariants { // there is only the one
-		for _, c := range inv.Conditions {
-			often := wording.Percent(c.Probability, 0)
-			if r.Deterministic { // it is always, and an empty column is left out
-				often = ""
-			}
-			conditions.Add(switched(c, a.Revision != "").String(), often)
-		}
-	}
-	p.Table(conditions)
-	if len(conditions.Rows) > 0 && r.Deterministic {
-		p.Note("Each was confirmed by two cases that differ in nothing else, trusting --deterministic.")
-	} else if len(conditions.Rows) > 0 {
-		p.Note("Each was confirmed by repeated pairs of cases that differ in nothing else.")
-	}
-	for _, w := range r.Warnings {
-		if w.Code == decide.Unexplained {
-			p.Warning(w.Message)
-		}
-	}
-}
-
 // addHunks shows each patch, the confirmed ones first, without the header that its name
 // makes needless. Many hunks share the lines that a few would get.
 func addHunks(p *page.Page, hunks []decide.Hunk) {
@@ -185,27 +129,10 @@ func addRest(p *page.Page, a *decide.Answer) {
 		p.Sentence(fmt.Sprintf("A further mistake is not ruled out: the largest mix that passed lacks %s, which may just need those above.",
 			wording.Counted(len(r.Uncleared), "other hunk")))
 	case r.Early && !r.Deterministic:
-		p.Sentence("The rest of the change passes. A further failure that comes less than half of the time is not ruled out.")
+		p.Sentence("Every other hunk was in a mix that passed. A further failure that comes less than half of the time is not ruled out.")
 	default:
-		p.Sentence("The rest of the change passes.")
+		p.Sentence("Every other hunk was in a mix that passed.")
 	}
-}
-
-// switched calls the states of a switch on and off, since a guilty flag is hardly "ok".
-func switched(c loop.Condition, hunks bool) rca.Condition {
-	words := map[string]string{logs.OK: "on", logs.Skipped: "off"}
-	if hunks {
-		words = map[string]string{logs.OK: "applied", logs.Skipped: "left out"}
-	}
-	when := map[string]rca.Clause{}
-	for name, clause := range c.When {
-		var states []string
-		for _, state := range clause.States {
-			states = append(states, cmp.Or(words[state], state))
-		}
-		when[name] = rca.Clause{States: states}
-	}
-	return rca.Condition{When: when}
 }
 
 func addFailing(p *page.Page, a *decide.Answer, c decide.Failing) {

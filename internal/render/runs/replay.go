@@ -12,13 +12,6 @@ import (
 func Replay(r *experiment.Replay) *page.Page {
 	var p page.Page
 	for i, x := range r.Executions {
-		if x.Exit != nil {
-			p.Line("%s %s", r.Case, Ended(*x.Exit))
-			for _, line := range Lines(x.Exit.Output) {
-				p.Line("  | %s", line)
-			}
-			continue
-		}
 		repeated := i > 0 && x.Role == r.Executions[i-1].Role
 		if repeated && x.Crash == nil {
 			continue

@@ -58,7 +58,7 @@ func casesThat(n int, did string) string {
 func relationTable(relations []experiment.RelationSummary) page.Table {
 	t := page.Table{Columns: []page.Column{
 		page.Left("relation"), page.Right("checked"), page.Right("violated"), page.Right("chance alone"),
-		page.Right("no other violated"), page.Right("executions each"), page.Right("input change"), page.Left("first in"),
+		page.Right("found alone"), page.Right("cost"), page.Right("input change"), page.Left("first in"),
 	}}
 	for _, r := range relations {
 		only := wording.Count(r.Only)
@@ -76,6 +76,12 @@ func addLegend(p *page.Page, relations []experiment.RelationSummary) {
 	has := func(column func(experiment.RelationSummary) bool) bool { return slices.ContainsFunc(relations, column) }
 	if has(func(r experiment.RelationSummary) bool { return r.ByChance != nil }) {
 		p.Note("chance alone: the violations that a statistical test would report of a sound program.")
+	}
+	if len(relations) > 1 {
+		p.Note("found alone: its violations in cases that violated no other relation.")
+	}
+	if has(func(r experiment.RelationSummary) bool { return r.Executions != nil }) {
+		p.Note("cost: the executions of the program that one check takes, with the source's.")
 	}
 	if has(func(r experiment.RelationSummary) bool { return r.Distance != nil }) {
 		p.Note("input change: how far the follow-ups are from the source, from 0 (the same) to 1.")
