@@ -14,11 +14,10 @@ type scanner struct {
 	lexicon           *lexicon
 	sections          [bare + 1]object // flat lines are under bare
 	time              *slot
-	ignored, verdicts keySet         // keys that the options name as such
-	lines             int            // stamps the further keys of the present line
-	objects           int            // stamps the slots of the present object
-	flat              bool           // the last line was
-	lastKeys          [16]writtenKey // by their place in the last nested line
+	ignored, verdicts keySet // keys that the options name as such
+	lines             int    // stamps the further keys of the present line
+	objects           int    // stamps the slots of the present object
+	flat              bool   // the last line was
 }
 
 // An object holds the slots of the JSON objects that stand in one place of a line.

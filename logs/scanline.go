@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"bytes"
 	"math/bits"
 )
 
@@ -69,12 +68,12 @@ type scannedLine struct {
 func (s *scanner) nested(r *record) bool {
 	var line scannedLine
 	s.lines++
-	place := 0
 	for more := s.eat('{'); more; more = s.eat(',') {
-		key, name, ok := s.lineKey(place)
-		if place++; !ok {
+		name, ok := s.key()
+		if !ok {
 			return false
 		}
+		key := keyOf(name)
 		if line.seen&key != 0 || key == 0 && !s.other(name, r) || key != 0 && !s.member(key, &line, r) {
 			return false
 		}
@@ -88,27 +87,6 @@ func (s *scanner) nested(r *record) bool {
 	}
 	r.event = true
 	return !line.afterByName && s.event(&line, r)
-}
-
-// A writtenKey is one of lineKeys as a line spelled it, up to its value.
-type writtenKey struct {
-	text []byte
-	key  keySet
-}
-
-// lineKey reads a line's next key, which is most likely the one that had that place
-// before. It returns the key's bit, or else its name.
-func (s *scanner) lineKey(place int) (_ keySet, name []byte, ok bool) {
-	last := &s.lastKeys[place%len(s.lastKeys)]
-	if last.key != 0 && bytes.HasPrefix(s.line[s.i:], last.text) {
-		s.i += len(last.text)
-		return last.key, nil, true
-	}
-	start := s.i
-	if name, ok = s.key(); ok {
-		last.text, last.key = append(last.text[:0], s.line[start:s.i]...), keyOf(name)
-	}
-	return last.key, name, ok
 }
 
 // other scans a key that is not one of lineKeys, unless it could make the line a

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -128,15 +129,16 @@ func hashRows(t *logs.Table, coders []coder) coded.Hashes {
 // collapse numbers the distinct hashes in rising order, and returns the rows at which they
 // first appear, in the table's order.
 func (f *Frame) collapse(hashes coded.Hashes) (firsts []int32) {
-	var distinct int
-	f.RowOf, distinct = hashes.Ranks()
-	seen := make([]bool, distinct)
-	firsts = make([]int32, 0, distinct)
-	for row, rank := range f.RowOf {
-		if !seen[rank] {
-			seen[rank] = true
+	var distinct []uint64
+	f.RowOf, distinct = hashes.Number()
+	// Numbered after their sorted selves, the hashes get their ranks.
+	numbers, _ := coded.Hashes(append(slices.Sorted(slices.Values(distinct)), distinct...)).Number()
+	rank := numbers[len(distinct):]
+	for row, number := range f.RowOf {
+		if int(number) == len(firsts) {
 			firsts = append(firsts, int32(row))
 		}
+		f.RowOf[row] = rank[number]
 	}
 	return firsts
 }

@@ -1,12 +1,5 @@
 package coded
 
-import (
-	"math/bits"
-	"slices"
-
-	"github.com/mtcause/mtcause/internal/base/parallel"
-)
-
 // Hash is the SplitMix64 finaliser. Sums of its values over distinct (variable,
 // state) pairs identify a row, as in Zobrist hashing: among ten million distinct
 // rows, the chance that any two collide is about 3 in a million.
@@ -77,43 +70,4 @@ func (h Hashes) Number() (numbers []int32, distinct []uint64) {
 		}
 	}
 	return numbers, distinct
-}
-
-// Ranks numbers the distinct hashes in rising order, and counts them. It first sorts the
-// rows into buckets by their hashes' leading bits, so that each bucket's table fits a cache.
-func (h Hashes) Ranks() (ranks []int32, distinct int) {
-	const bucketRows = 4096
-	leading := bits.Len(uint(len(h) / bucketRows))
-	buckets := make([][]int32, 1<<leading)
-	for row, hash := range h {
-		bucket := &buckets[hash>>(64-leading)]
-		if *bucket == nil {
-			*bucket = make([]int32, 0, len(h)>>leading*9/8)
-		}
-		*bucket = append(*bucket, int32(row))
-	}
-
-	ranks = make([]int32, len(h))
-	counts := make([]int32, len(buckets))
-	within := make([][]int32, len(buckets)) // the ranks within each bucket
-	parallel.For(len(buckets), func(b int) {
-		part := make(Hashes, len(buckets[b]))
-		for i, row := range buckets[b] {
-			part[i] = h[row]
-		}
-		numbers, hashes := part.Number()
-		// Numbered after their sorted selves, the hashes get their ranks.
-		sorted, _ := Hashes(append(slices.Sorted(slices.Values(hashes)), hashes...)).Number()
-		for i, number := range numbers {
-			numbers[i] = sorted[len(hashes)+int(number)]
-		}
-		within[b], counts[b] = numbers, int32(len(hashes))
-	})
-	for b, rows := range buckets {
-		for i, row := range rows {
-			ranks[row] = int32(distinct) + within[b][i]
-		}
-		distinct += int(counts[b])
-	}
-	return ranks, distinct
 }

@@ -21,23 +21,3 @@ func TestNumberAgainstAMap(t *testing.T) {
 		t.Errorf("got %d distinct hashes, want %d in order of appearance", len(distinct), len(seen))
 	}
 }
-
-func TestRanksAgainstSorting(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	for _, size := range []int{0, 1, 100, 5000, 40_000} {
-		hashes := make(Hashes, size)
-		for i := range hashes {
-			hashes[i] = Hash(0, rng.IntN(size))
-		}
-		sorted := slices.Compact(slices.Sorted(slices.Values(hashes)))
-		ranks, distinct := hashes.Ranks()
-		if distinct != len(sorted) {
-			t.Fatalf("%d distinct hashes, want %d", distinct, len(sorted))
-		}
-		for i, rank := range ranks {
-			if sorted[rank] != hashes[i] {
-				t.Fatalf("hash %d of %d has the wrong rank %d", i, size, rank)
-			}
-		}
-	}
-}
