@@ -20,8 +20,11 @@ const (
 
 // tuples numbers the combinations of states of every group of t variables.
 type tuples struct {
-	sizes  []int
-	groups []group
+	sizes []int
+	// members holds the variables of each group in turn, and firsts the number of its first
+	// tuple. The states are the digits of the rest, in a mixed radix.
+	members []int
+	firsts  []int32
 	// of holds the groups that each variable is in.
 	of [][]digit
 	// rows counts the rows that contain each tuple, and is impossible for a tuple
@@ -30,12 +33,6 @@ type tuples struct {
 }
 
 const impossible = -1
-
-// group is some variables, whose tuples are numbered from first.
-type group struct {
-	variables []int
-	first     int
-}
 
 // A digit is a variable's place in a group: its next state raises the tuple's number by stride.
 type digit struct{ group, stride int32 }
@@ -48,56 +45,40 @@ func newTuples(sizes []int, strength int) (*tuples, error) {
 	if combin.GeneralizedBinomial(float64(len(sizes)), float64(strength)) > maxTuples {
 		return nil, tooMany
 	}
+	groups := combin.Binomial(len(sizes), strength)
+	t.members = make([]int, 0, groups*strength)
+	for v := range t.of {
+		t.of[v] = make([]digit, 0, groups*strength/len(sizes))
+	}
+	variables := make([]int, strength)
 	for each := combin.NewCombinationGenerator(len(sizes), strength); each.Next(); {
-		g := group{each.Combination(nil), total}
+		t.members = append(t.members, each.Combination(variables)...)
 		cells := 1
-		for _, v := range slices.Backward(g.variables) {
-			t.of[v] = append(t.of[v], digit{int32(len(t.groups)), int32(cells)})
+		for _, v := range slices.Backward(variables) {
+			t.of[v] = append(t.of[v], digit{int32(len(t.firsts)), int32(cells)})
 			cells = min(cells*sizes[v], maxCells+1)
 		}
+		t.firsts = append(t.firsts, int32(total))
 		total += cells
 		if total > maxTuples || cells > maxCells {
 			return nil, tooMany
 		}
-		t.groups = append(t.groups, g)
 	}
 	t.rows = make([]int32, total)
 	return t, nil
 }
 
-// in returns the number of the tuple that a row has in a group: its states are the
-// digits, in a mixed radix.
-func (t *tuples) in(g *group, row []int) int {
-	n := 0
-	for _, v := range g.variables {
-		n = n*t.sizes[v] + row[v]
-	}
-	return g.first + n
-}
-
-// picks is the inverse of in.
+// picks returns the states of a tuple.
 func (t *tuples) picks(tuple int) []plan.Pick {
-	g := t.groups[sort.Search(len(t.groups), func(i int) bool { return t.groups[i].first > tuple })-1]
-	picks := make([]plan.Pick, len(g.variables))
-	n := tuple - g.first
+	group := sort.Search(len(t.firsts), func(i int) bool { return int(t.firsts[i]) > tuple }) - 1
+	picks := make([]plan.Pick, len(t.members)/len(t.firsts))
+	n := tuple - int(t.firsts[group])
 	for i := len(picks) - 1; i >= 0; i-- {
-		v := g.variables[i]
+		v := t.members[group*len(picks)+i]
 		picks[i] = plan.Pick{Variable: v, State: n % t.sizes[v]}
 		n /= t.sizes[v]
 	}
 	return picks
-}
-
-// add counts a row, and returns how many of its tuples are new.
-func (t *tuples) add(row []int) (fresh int) {
-	for i := range t.groups {
-		n := &t.rows[t.in(&t.groups[i], row)]
-		*n = max(0, *n) + 1
-		if *n == 1 {
-			fresh++
-		}
-	}
-	return fresh
 }
 
 // worth is what a further row with a tuple gains. Covering it comes first; after
@@ -120,18 +101,36 @@ type draft struct {
 // load makes a row the draft, which then changes it in place.
 func (d *draft) load(row []int) {
 	d.row = row
-	d.at = d.at[:0]
-	for i := range d.groups {
-		d.at = append(d.at, int32(d.in(&d.groups[i], row)))
+	d.at = append(d.at[:0], d.firsts...)
+	for v, state := range row {
+		d.move(v, state)
 	}
+}
+
+// move adds some steps to v's digit in each of its tuples.
+func (d *draft) move(v, steps int) {
+	for i := 0; steps != 0 && i < len(d.of[v]); i++ {
+		place := d.of[v][i]
+		d.at[place.group] += int32(steps) * place.stride
+	}
+}
+
+// add counts a row, and returns how many of its tuples are new.
+func (d *draft) add(row []int) (fresh int) {
+	d.load(row)
+	for _, tuple := range d.at {
+		n := &d.rows[tuple]
+		*n = max(0, *n) + 1
+		if *n == 1 {
+			fresh++
+		}
+	}
+	return fresh
 }
 
 // set gives v a state.
 func (d *draft) set(v, state int) {
-	step := int32(state - d.row[v])
-	for _, place := range d.of[v] {
-		d.at[place.group] += step * place.stride
-	}
+	d.move(v, state-d.row[v])
 	d.row[v] = state
 }
 
