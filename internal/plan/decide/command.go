@@ -93,6 +93,8 @@ type Hunk struct {
 	Name      string `json:"name"`
 	Confirmed bool   `json:"confirmed"`
 	Patch     string `json:"patch"`
+	// Decisive says that it is confirmed, and that the whole change passes without it.
+	Decisive bool `json:"-"`
 }
 
 // NewAnswer sums up the cases of a plain command. A mix of hunks is reproduced by
@@ -113,7 +115,7 @@ func NewAnswer(e *experiment.Experiment, records []experiment.Record, s *experim
 	a.Switched = len(c.Hunks)
 	for _, h := range c.Hunks {
 		if confirmed := r.confirms(h.Name); confirmed || slices.Contains(r.Unconfirmed, h.Name) {
-			a.Hunks = append(a.Hunks, Hunk{h.Name, confirmed, h.Text()})
+			a.Hunks = append(a.Hunks, Hunk{h.Name, confirmed, h.Text(), confirmed && passesWithout(records, h.Name)})
 		}
 	}
 	a.LeftOut = c.LeftOut
@@ -124,6 +126,19 @@ func NewAnswer(e *experiment.Experiment, records []experiment.Record, s *experim
 		s.Warnings = append(s.Warnings, "every mix has these changed submodules as they are now, so their changes were not tried: "+wording.List(c.Moved, "and", 5))
 	}
 	return a
+}
+
+// passesWithout reports whether the mix of all hunks but one has run, and always passed.
+func passesWithout(records []experiment.Record, hunk string) bool {
+	isOtherMix := func(r experiment.Record) bool {
+		for name, state := range r.Chosen.Components {
+			if (state == logs.Skipped) != (name == hunk) {
+				return true
+			}
+		}
+		return false
+	}
+	return endingOf(slices.DeleteFunc(slices.Clone(records), isOtherMix)) == NeverFails
 }
 
 // smallest returns the loop's smallest cases or, if it has none, the failing case with

@@ -107,36 +107,48 @@ func switched(c loop.Condition) string {
 // It is even the likelier to be confirmed, since the rest still builds without it.
 func addMixes(p *page.Page, a *decide.Answer) {
 	r := a.Loop
-	var mixes []string
-	for _, hunks := range r.Faults {
-		how := " together"
-		if len(hunks) == 1 {
-			how = " alone"
-		}
-		mixes = append(mixes, wording.List(hunks, "and", mostNames)+how)
-	}
 	some := fmt.Sprintf("%d of the %s since %s", len(a.Hunks), wording.Counted(a.Switched, "hunk"), a.Revision)
+	var names, mixes []string
+	decisive := true
+	for _, h := range a.Hunks {
+		names = append(names, h.Name)
+		decisive = decisive && h.Decisive == h.Confirmed
+	}
+	for _, hunks := range r.Faults {
+		mixes = append(mixes, mix(hunks))
+	}
 	switch {
 	case !r.Decided:
-		var names []string
-		for _, h := range a.Hunks {
-			names = append(names, h.Name)
-		}
 		p.Answer(fmt.Sprintf("The search is unfinished. So far it points to %s: %s", some, listed(names)))
 		return
-	case len(mixes) == 1:
-		p.Answer(fmt.Sprintf("The failure shows with %s: %s.", some, mixes[0]))
-	default:
+	case len(mixes) > 1:
 		p.Answer(fmt.Sprintf("The failure shows in %d separate ways, with %s: %s.", len(mixes), some, strings.Join(mixes, "; or ")))
+	case len(names) > mostNames:
+		p.Answer(fmt.Sprintf("The failure shows with %s: those below, together.", some))
+	default:
+		p.Answer(fmt.Sprintf("The failure shows with %s: %s.", some, mixes[0]))
 	}
-	if slices.ContainsFunc(r.Faults, func(hunks []string) bool { return len(hunks) > 1 }) {
-		p.Sentence("No smaller mix was found that fails in this way. Any of its hunks may be the wrong one: " +
-			"the others may only be needed to build, call or test it.")
-	}
-	if confirmed := confirmedNames(r); len(confirmed) == len(a.Hunks) {
+	const caveat = " Such a hunk may be the mistake, or only call or test it."
+	switch confirmed := confirmedNames(r); {
+	case len(confirmed) == len(names):
 		p.Sentence("That each is needed was confirmed by " + pairs(r))
-	} else if confirmed != nil {
-		p.Sentence("A failing mix passed without just one of these, which may be the mistake, or only reach it: " + listed(confirmed))
+	case confirmed == nil:
+		p.Sentence("None of them could be singled out.")
+	case decisive:
+		p.Sentence("The whole change passes without just " + wording.List(confirmed, "or", mostNames) + "." + caveat)
+	default:
+		p.Sentence("A failing mix passes without just " + wording.List(confirmed, "or", mostNames) + "." + caveat)
 	}
-	p.Sentence("If a new test is what fails, the mistake may also lie in a hunk that should have made it pass, and that is not named here.")
+	if len(names) > len(mixes) {
+		p.Sentence("No smaller mix was found that fails in this way. To be needed is not to be wrong: some may only let the others build or run.")
+	}
+	p.Sentence("If a new test is what fails, the faulty hunk may not be named at all, since the test can fail without it too.")
+}
+
+// mix names hunks that fail together.
+func mix(hunks []string) string {
+	if len(hunks) == 1 {
+		return hunks[0] + " alone"
+	}
+	return wording.List(hunks, "and", mostNames) + " together"
 }

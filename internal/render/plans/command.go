@@ -129,9 +129,9 @@ func addRest(p *page.Page, a *decide.Answer) {
 		p.Sentence(fmt.Sprintf("A further mistake is not ruled out: the largest mix that passed lacks %s, which may just need those above.",
 			wording.Counted(len(r.Uncleared), "other hunk")))
 	case r.Early && !r.Deterministic:
-		p.Sentence("Every other hunk was in a mix that passed. A further failure that comes less than half of the time is not ruled out.")
+		p.Sentence("No separate failure showed in the rest of the change. A further failure that comes less than half of the time is not ruled out.")
 	default:
-		p.Sentence("Every other hunk was in a mix that passed.")
+		p.Sentence("No separate failure showed in the rest of the change.")
 	}
 }
 
