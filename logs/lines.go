@@ -14,7 +14,7 @@ import (
 // stored in order. So rows, codes and errors are those of a serial reader, on any
 // number of cores, and memory is that of a few chunks.
 const (
-	chunkSize  = 256 << 10
+	chunkSize  = 64 << 10
 	maxWorkers = 8 // more would only wait for chunks to be stored
 )
 
@@ -167,7 +167,7 @@ func (r *lineReader) step() bool {
 
 // parse makes the records of the chunk, with lines counted from its start.
 func (d *desk) parse() {
-	data, n, lines := d.data, 0, 0
+	data, n, lines, cells := d.data, 0, 0, 0
 	for len(data) > 0 {
 		line, rest, ended := bytes.Cut(data, []byte("\n"))
 		data = rest
@@ -179,13 +179,15 @@ func (d *desk) parse() {
 			}
 		}
 		if n == len(d.records) {
-			d.records = append(d.records, record{})
+			// A line is likely as long as the one before.
+			d.records = append(d.records, record{cells: make([]cell, 0, cells)})
 		}
 		r := &d.records[n]
 		n++
 		if d.scanner.parse(line, lines, r); r.err != nil && !ended && isCutOff(line, r.err) {
 			r.err = errCutOff
 		}
+		cells = len(r.cells)
 	}
 	d.filled, d.lines = n, lines
 }

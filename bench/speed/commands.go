@@ -61,18 +61,19 @@ func smoothLog(cases int) func(*bufio.Writer, *rand.Rand) {
 	}
 }
 
-// pairLog compares each execution with about four others. One in twenty is wrong.
+// pairLog compares each execution with about four others. One in 200 is wrong, and most
+// violations have no cause, which is the hard case.
 func pairLog(executions int) func(*bufio.Writer, *rand.Rand) {
 	return func(w *bufio.Writer, rng *rand.Rand) {
 		for range 2 * executions {
-			risk := 0.1
+			risk := 0.3
 			var ids [2]string
 			for i := range ids {
 				e := rng.IntN(executions)
 				ids[i] = fmt.Sprint("right", e)
-				if e%20 == 0 {
+				if e%200 == 0 {
 					ids[i] = fmt.Sprint("wrong", e)
-					risk = 0.9
+					risk = 1.0
 				}
 			}
 			fmt.Fprintf(w, `{"executions":[%q,%q],"invariants":{"R":%t}}`+"\n", ids[0], ids[1], rng.Float64() > risk)

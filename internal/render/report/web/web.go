@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/render/page"
@@ -101,7 +102,7 @@ func (d *Document) Write(w io.Writer) error {
 	for _, v := range d.Views {
 		invariants = append(invariants, v.Invariant)
 	}
-	return templates.ExecuteTemplate(w, "page", struct {
+	return templates().ExecuteTemplate(w, "page", struct {
 		*Document
 		Labels map[string]string
 		Facts  facts
@@ -133,18 +134,21 @@ func joined(pattern string) (string, error) {
 	return b.String(), err
 }
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"text":    page.HTML,
-	"code":    page.Code,
-	"line":    wording.Line,
-	"counted": wording.Counted[int],
-	"address": func(kind page.Kind, name string) template.URL { return template.URL(page.Address(kind, name)) },
-	"long":    func(text string) bool { return wording.Width(text) > 120 },
-}).ParseFS(files, "report.html"))
+// templates is parsed at its first use, since most commands write no page.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"text":    page.HTML,
+		"code":    page.Code,
+		"line":    wording.Line,
+		"counted": wording.Counted[int],
+		"address": func(kind page.Kind, name string) template.URL { return template.URL(page.Address(kind, name)) },
+		"long":    func(text string) bool { return wording.Width(text) > 120 },
+	}).ParseFS(files, "report.html"))
+})
 
 func panel[T picture.Figure | Grid | lookup | page.Step](name string, data T) (template.HTML, error) {
 	var b strings.Builder
-	err := templates.ExecuteTemplate(&b, name, data)
+	err := templates().ExecuteTemplate(&b, name, data)
 	return template.HTML(b.String()), err
 }
 
