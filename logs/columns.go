@@ -45,7 +45,7 @@ type columnReader struct {
 }
 
 type knownColumn struct {
-	*columnar.Column
+	columnar.Column
 	name []byte
 	// A variable has a slot. Any other key of a case line has its bit, if it is one of lineKeys.
 	slot *slot
@@ -92,7 +92,7 @@ func newColumnReader(l *lexicon, columns []columnar.Column) *columnReader {
 func (r *columnReader) enter(batch *columnar.Batch) {
 	for i := range r.columns {
 		c := &r.columns[i]
-		if c.Column = &batch.Columns[i]; c.shared != c.Shared {
+		if c.Column = batch.Columns[i]; c.shared != c.Shared {
 			c.shared, c.cells = c.Shared, make([]cell, c.Shared.Len())
 		}
 	}
@@ -108,13 +108,9 @@ func (r *columnReader) scanRow(row int, into *record) bool {
 	into.flat = r.table
 	r.lines++
 	r.objects++
-	for i := range r.columns {
+	for i := r.takeKnown(0, row, into); i < len(r.columns); i = r.takeKnown(i+1, row, into) {
 		c := &r.columns[i]
 		code := c.Codes[row]
-		if code >= 0 && c.cells[code].token != nil {
-			into.cells = append(into.cells, c.cells[code])
-			continue
-		}
 		if code == columnar.Absent || code == columnar.Null && c.key != 0 {
 			continue
 		}
@@ -128,6 +124,22 @@ func (r *columnReader) scanRow(row int, into *record) bool {
 		}
 	}
 	return true
+}
+
+// takeKnown is the inner loop of reading. From the given column on it adds the cells of
+// values that were seen before, and returns the first column with another.
+func (r *columnReader) takeKnown(i, row int, into *record) int {
+	columns, cells := r.columns, into.cells
+	for ; i < len(columns); i++ {
+		c := &columns[i]
+		code := c.Codes[row]
+		if code < 0 || c.cells[code].token == nil {
+			break
+		}
+		cells = append(cells, c.cells[code])
+	}
+	into.cells = cells
+	return i
 }
 
 func (r *columnReader) scanValue(c *knownColumn, into *record) bool {

@@ -76,9 +76,21 @@ func ofInputs(frame *cases.Frame, c coded.Condition) bool {
 	return len(c) == 1 && frame.Vars[c[0].Var].Proxy()
 }
 
-// examples returns a few violated cases in some rows of the frame. It prefers
+// violatedPlaces returns the places in the frame's RowOf of the cases that violate an invariant.
+func violatedPlaces(t *logs.Table, inv *engine.Invariant) (places []int32) {
+	column := t.Column(inv.Stages.Verdicts.Invariant)
+	violated := slices.Index(column.States(), logs.Violated)
+	for place := range inv.Stages.Frame.RowOf {
+		if column.State(inv.LogRow(place)) == violated {
+			places = append(places, int32(place))
+		}
+	}
+	return places
+}
+
+// examples returns a few of the violated cases that lie in some rows of the frame. It prefers
 // those that meet the fewest other conditions, and then the lowest ids.
-func examples(t *logs.Table, inv *engine.Invariant, rows []int32) []string {
+func examples(t *logs.Table, inv *engine.Invariant, violated, rows []int32) []string {
 	type example struct {
 		conditions int
 		id         string
@@ -97,16 +109,13 @@ func examples(t *logs.Table, inv *engine.Invariant, rows []int32) []string {
 	}
 
 	var best []example
-	column := t.Column(y.Invariant)
-	violated := slices.Index(column.States(), logs.Violated)
-	for place, into := range frame.RowOf {
-		row := inv.LogRow(place)
-		e := example{conditions: int(met[into])}
+	for _, place := range violated {
+		e := example{conditions: int(met[frame.RowOf[place]])}
 		beaten := len(best) == maxExamples && e.conditions > best[maxExamples-1].conditions
-		if e.conditions == 0 || beaten || column.State(row) != violated {
+		if e.conditions == 0 || beaten {
 			continue
 		}
-		e.id = t.CaseID(row)
+		e.id = t.CaseID(inv.LogRow(int(place)))
 		if i, found := slices.BinarySearchFunc(best, e, compare); e.id != "" && !found && i < maxExamples {
 			best = slices.Insert(best, i, e)
 			best = best[:min(len(best), maxExamples)]

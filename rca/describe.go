@@ -44,8 +44,9 @@ func describe(t *logs.Table, inv *engine.Invariant) Invariant {
 		Lead:       describeLead(t, inv),
 	}
 	counts := func(row int32) (float64, float64) { return y.Violated[row], y.Held[row] }
+	violated := violatedPlaces(t, inv)
 	out.Conditions = conditions(frame, fit, func(k int) bool { return k > 0 }, counts, func(rows []int32) []string {
-		return examples(t, inv, rows)
+		return examples(t, inv, violated, rows)
 	})
 	alike := map[*evidence.Finding][]string{}
 	for i, c := range inv.Findings.Ranking {

@@ -27,6 +27,6 @@ func describeLead(t *logs.Table, inv *engine.Invariant) *Condition {
 			rows = append(rows, into)
 		}
 	}
-	c.Examples = examples(t, inv, rows)
+	c.Examples = examples(t, inv, violatedPlaces(t, inv), rows)
 	return c
 }

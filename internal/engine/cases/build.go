@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -131,9 +130,8 @@ func hashRows(t *logs.Table, coders []coder) coded.Hashes {
 func (f *Frame) collapse(hashes coded.Hashes) (firsts []int32) {
 	var distinct []uint64
 	f.RowOf, distinct = hashes.Number()
-	// Numbered after their sorted selves, the hashes get their ranks.
-	numbers, _ := coded.Hashes(append(slices.Sorted(slices.Values(distinct)), distinct...)).Number()
-	rank := numbers[len(distinct):]
+	rank := coded.Ranks(distinct)
+	firsts = make([]int32, 0, len(distinct))
 	for row, number := range f.RowOf {
 		if int(number) == len(firsts) {
 			firsts = append(firsts, int32(row))

@@ -1,5 +1,7 @@
 package coded
 
+import "math/bits"
+
 // Hash is the SplitMix64 finaliser. Sums of its values over distinct (variable,
 // state) pairs identify a row, as in Zobrist hashing: among ten million distinct
 // rows, the chance that any two collide is about 3 in a million.
@@ -70,4 +72,32 @@ func (h Hashes) Number() (numbers []int32, distinct []uint64) {
 		}
 	}
 	return numbers, distinct
+}
+
+// Ranks returns the place of each of some distinct hashes in their rising order. They are
+// uniform, so a counting sort by their leading bits leaves about one in a bucket: O(n).
+func Ranks(distinct []uint64) []int32 {
+	shift := 64 - bits.Len(uint(len(distinct)))
+	starts := make([]int32, 1<<(64-shift)+1)
+	for _, hash := range distinct {
+		starts[hash>>shift]++
+	}
+	for bucket := 1; bucket < len(starts); bucket++ {
+		starts[bucket] += starts[bucket-1]
+	}
+	bucketed := make([]uint64, len(distinct))
+	for _, hash := range distinct {
+		starts[hash>>shift]--
+		bucketed[starts[hash>>shift]] = hash
+	}
+	ranks := make([]int32, len(distinct))
+	for i, hash := range distinct {
+		ranks[i] = starts[hash>>shift]
+		for _, other := range bucketed[ranks[i]:starts[hash>>shift+1]] {
+			if other < hash {
+				ranks[i]++
+			}
+		}
+	}
+	return ranks
 }

@@ -21,3 +21,18 @@ func TestNumberAgainstAMap(t *testing.T) {
 		t.Errorf("got %d distinct hashes, want %d in order of appearance", len(distinct), len(seen))
 	}
 }
+
+func TestRanksAgainstSorting(t *testing.T) {
+	for _, size := range []int{0, 1, 2, 100, 4096} {
+		hashes := make([]uint64, size)
+		for i := range hashes {
+			hashes[i] = Hash(size, i)
+		}
+		sorted := slices.Sorted(slices.Values(hashes))
+		for i, rank := range Ranks(hashes) {
+			if sorted[rank] != hashes[i] {
+				t.Fatalf("hash %d of %d has the wrong rank %d", i, size, rank)
+			}
+		}
+	}
+}
