@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A summary is a line of the closing table, which docs/scale.md quotes.
+// A summary is a line of the closing table, whose figures docs/scale.md gives.
 type summary struct {
 	name, log, ours string
 	peers, results  []string
