@@ -81,13 +81,14 @@ func (t *tuples) picks(tuple int) []plan.Pick {
 	return picks
 }
 
-// worth is what a further row with a tuple gains. Covering it comes first; after
-// that rarer tuples are worth more, which evens the counts out.
-func (t *tuples) worth(tuple int32) int64 {
-	if n := t.rows[tuple]; n > 0 {
-		return -int64(n)
+// worth is what a further row gains by a tuple that so many rows have. Covering it comes
+// first; after that rarer tuples are worth more, which evens the counts out.
+func worth(rows int32) int64 {
+	gain := -int64(rows)
+	if rows <= 0 {
+		gain = 1 << 32
 	}
-	return 1 << 32
+	return gain
 }
 
 // A draft is a row with the number of its tuple in each group, so that trying another
@@ -109,9 +110,12 @@ func (d *draft) load(row []int) {
 
 // move adds some steps to v's digit in each of its tuples.
 func (d *draft) move(v, steps int) {
-	for i := 0; steps != 0 && i < len(d.of[v]); i++ {
-		place := d.of[v][i]
-		d.at[place.group] += int32(steps) * place.stride
+	if steps == 0 {
+		return
+	}
+	at := d.at
+	for _, place := range d.of[v] {
+		at[place.group] += int32(steps) * place.stride
 	}
 }
 
@@ -137,9 +141,10 @@ func (d *draft) set(v, state int) {
 // gain is what the row's worth would rise by if v had a state.
 func (d *draft) gain(v, state int) (sum int64) {
 	step := int32(state - d.row[v])
+	at, rows := d.at, d.rows
 	for _, place := range d.of[v] {
-		tuple := d.at[place.group]
-		sum += d.worth(tuple+step*place.stride) - d.worth(tuple)
+		tuple := at[place.group]
+		sum += worth(rows[tuple+step*place.stride]) - worth(rows[tuple])
 	}
 	return sum
 }
@@ -147,7 +152,7 @@ func (d *draft) gain(v, state int) (sum int64) {
 // total sums the worth of the row's tuples.
 func (d *draft) total() (sum int64) {
 	for _, tuple := range d.at {
-		sum += d.worth(tuple)
+		sum += worth(d.rows[tuple])
 	}
 	return sum
 }
