@@ -5,7 +5,6 @@ import (
 
 	"github.com/mtcause/mtcause/internal/base/wording"
 	"github.com/mtcause/mtcause/internal/plan"
-	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/internal/plan/rivals"
 	"github.com/mtcause/mtcause/logs"
 	"github.com/mtcause/mtcause/rca"
@@ -100,13 +99,13 @@ func (q *invariantPlanner) split(group []string, c rca.Component, reason string)
 // behind the violations that nothing settled explains. It is nil if there are none.
 func (q *invariantPlanner) narrow(open []rca.Component) question {
 	const tries = 5
-	var outcomes []loop.Outcome
+	var outcomes []rivals.Outcome
 	var from []example
 	for _, e := range q.checked {
 		if q.explained(e, e.row) {
 			continue
 		}
-		outcomes = append(outcomes, loop.Outcome{Row: e.row, Violated: map[string]bool{q.Name: q.violated(e)}})
+		outcomes = append(outcomes, rivals.Outcome{Row: e.row, Violated: q.violated(e)})
 		if q.violated(e) {
 			from = append(from, e)
 		}

@@ -1,13 +1,11 @@
 package rivals
 
 import (
-	"maps"
 	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/mtcause/mtcause/internal/plan"
-	"github.com/mtcause/mtcause/internal/plan/loop"
 )
 
 // A literal asks that a variable be in a state or, if negated, in any other.
@@ -120,13 +118,13 @@ func newHistory(space plan.Space) *history {
 	return h
 }
 
-// add indexes some cases, each of which has the verdict of one invariant.
-func (h *history) add(outcomes []loop.Outcome) {
+// add indexes some cases.
+func (h *history) add(outcomes []Outcome) {
 	for n, o := range outcomes {
 		for i, l := range h.literals {
 			h.meeting[i].put(n, l.holds(o.Row))
 		}
 		h.cases.put(n, true)
-		h.violated.put(n, slices.Contains(slices.Collect(maps.Values(o.Violated)), true))
+		h.violated.put(n, o.Violated)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mtcause/mtcause/internal/plan"
-	"github.com/mtcause/mtcause/internal/plan/loop"
 	"github.com/mtcause/mtcause/logs"
 )
 
@@ -20,9 +19,14 @@ type Rivals struct {
 	sample []hypothesis
 }
 
-// New weighs the conditions over a space. Each outcome has the one verdict, and
-// at least one is a violation.
-func New(space plan.Space, outcomes []loop.Outcome, rng *rand.Rand) *Rivals {
+// An Outcome is a case's states, and its verdict on the invariant.
+type Outcome struct {
+	Row      []int
+	Violated bool
+}
+
+// New weighs the conditions over a space. At least one outcome must be a violation.
+func New(space plan.Space, outcomes []Outcome, rng *rand.Rand) *Rivals {
 	h := newHistory(space)
 	h.add(outcomes)
 	return &Rivals{space, rng, infer(h, rng)}

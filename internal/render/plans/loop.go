@@ -85,10 +85,7 @@ func addLimits(p *page.Page, r *decide.Report) {
 func listed(names []string) string { return wording.List(names, "and", mostNames) + "." }
 
 func addAnswer(p *page.Page, r *decide.Report) {
-	var confirmed []string
-	for _, c := range r.Confirmed {
-		confirmed = append(confirmed, c.Component)
-	}
+	confirmed := confirmedNames(r)
 	if confirmed != nil {
 		p.Answer("Confirmed, by pairs of cases that differ in nothing else: " + listed(confirmed))
 	}
