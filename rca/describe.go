@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/engine"
@@ -31,6 +32,8 @@ func describe(t *logs.Table, inv *engine.Invariant) Invariant {
 	frame := inv.Stages.Frame
 	y := inv.Stages.Verdicts
 	fit := inv.Stages.Mechanism.Fit
+	violated := sync.OnceValue(func() []int32 { return violatedPlaces(t, inv) })
+	examplesIn := func(rows []int32) []string { return examples(t, inv, violated(), rows) }
 	out := Invariant{
 		Name: y.Invariant, Checked: int64(y.Checked), Violations: int64(y.Violations), Rate: y.Rate(),
 		ModelRate:  stats.Denoise(inv.Stages.Model.Values.Rate),
@@ -41,13 +44,10 @@ func describe(t *logs.Table, inv *engine.Invariant) Invariant {
 		FixOrder:   []Step{},
 		Factors:    []Factor{},
 		Flaky:      inv.Flaky,
-		Lead:       describeLead(t, inv),
+		Lead:       describeLead(inv, examplesIn),
 	}
 	counts := func(row int32) (float64, float64) { return y.Violated[row], y.Held[row] }
-	violated := violatedPlaces(t, inv)
-	out.Conditions = conditions(frame, fit, func(k int) bool { return k > 0 }, counts, func(rows []int32) []string {
-		return examples(t, inv, violated, rows)
-	})
+	out.Conditions = conditions(frame, fit, func(k int) bool { return k > 0 }, counts, examplesIn)
 	alike := map[*evidence.Finding][]string{}
 	for i, c := range inv.Findings.Ranking {
 		if alike[c.Finding] == nil {

@@ -3,11 +3,10 @@ package rca
 import (
 	"github.com/mtcause/mtcause/internal/base/stats"
 	"github.com/mtcause/mtcause/internal/engine"
-	"github.com/mtcause/mtcause/logs"
 )
 
 // describeLead returns nil for an invariant without a lead.
-func describeLead(t *logs.Table, inv *engine.Invariant) *Condition {
+func describeLead(inv *engine.Invariant, examplesIn func(rows []int32) []string) *Condition {
 	lead := inv.Lead
 	if lead == nil {
 		return nil
@@ -27,6 +26,6 @@ func describeLead(t *logs.Table, inv *engine.Invariant) *Condition {
 			rows = append(rows, into)
 		}
 	}
-	c.Examples = examples(t, inv, violatedPlaces(t, inv), rows)
+	c.Examples = examplesIn(rows)
 	return c
 }

@@ -99,9 +99,15 @@ func (p pair) turns(g *pairing) (turns Turns, violated map[string][]testTally) {
 				byID[p.idOf(t)] = append(tallies, t)
 			}
 		}
+		var jobs [2]*jobIndex
+		for side, log := range p {
+			if turns.Suites && name == logs.Completes {
+				jobs[side] = newJobIndex(log.Table, byID)
+			}
+		}
 		for _, id := range slices.Sorted(maps.Keys(byID)) {
 			for side, list := range [...]*[]Turn{before: &turns.TurnedGreen, after: &turns.TurnedRed} {
-				if turn := p.turn(name, byID[id], histories, unsteady, side); turn.Turned > 0 {
+				if turn := p.turn(name, byID[id], histories, unsteady, jobs[side], side); turn.Turned > 0 {
 					*list = append(*list, turn)
 				}
 			}
@@ -168,7 +174,8 @@ func (p pair) idOf(t testTally) string {
 }
 
 // turn finds the configurations in which one id is violated only in the log on one side.
-func (p pair) turn(invariant string, tallies []testTally, histories []history, unsteady [2]map[uint64]bool, side int) Turn {
+// It needs that log's jobs only for a suite's Completes.
+func (p pair) turn(invariant string, tallies []testTally, histories []history, unsteady [2]map[uint64]bool, jobs *jobIndex, side int) Turn {
 	table, other := p[side].Table, 1-side
 	turn := Turn{Case: p.idOf(tallies[0]), Invariant: invariant, New: side == after}
 	var cells []matrix.Cell
@@ -204,37 +211,13 @@ func (p pair) turn(invariant string, tallies []testTally, histories []history, u
 		cells = append(cells, cell)
 	}
 	if turn.breakage {
-		cells = append(cells, jobsWithout(table, turn.Case)...)
+		cells = append(cells, jobs.without(turn.Case, p[side].settings)...)
 	}
 	turn.Of = len(cells)
 	if lead := matrix.FindLead(p[side].settings, cells, 0); lead != nil && lead.Exact {
 		turn.When = analyze.When(lead)
 	}
 	return turn
-}
-
-// jobsWithout returns a held cell for each configuration whose jobs lack a case of a failure
-// outside any test: a build that works leaves none.
-func jobsWithout(t *logs.Table, id string) (cells []matrix.Cell) {
-	done := map[string]bool{"": true}
-	for row := range t.Column(logs.Completes).Rows() {
-		if t.CaseID(row) == id {
-			done[t.Test(row).Job] = true
-		}
-	}
-	settings := matrix.Settings(t)
-	for row := range t.Rows() {
-		if job := t.Test(row).Job; !done[job] {
-			done[job] = true
-			alike := func(cell matrix.Cell) bool {
-				return !slices.ContainsFunc(settings, func(c *logs.Column) bool { return c.State(row) != c.State(cell.Row) })
-			}
-			if !slices.ContainsFunc(cells, alike) {
-				cells = append(cells, matrix.Cell{Row: row, Held: 1})
-			}
-		}
-	}
-	return cells
 }
 
 // Broke reports whether a new failure outside any test kept tests from running.

@@ -48,6 +48,19 @@ func readNames(g *dag.Graph, lists ...string) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
+// conditioned returns a graph in which every question takes some variables as given.
+func conditioned(g *dag.Graph, names []string) *dag.Graph {
+	if len(names) == 0 {
+		return g
+	}
+	g = g.Clone()
+	store := (*admg.Graph)(g)
+	for _, name := range names {
+		store.Give(store.Add(name))
+	}
+	return g
+}
+
 // union returns the sorted names of two sets. It is never nil.
 func union(a, b []string) []string {
 	names := append(append([]string{}, a...), b...)
@@ -120,15 +133,10 @@ type Adjustments struct {
 // Adjust finds the ways to measure the effect of X on Y, with at most maxSets minimal
 // adjustment sets.
 func (p Pair) Adjust(maxSets int) (*Adjustments, error) {
-	marked := p.Graph.Clone()
-	store := (*admg.Graph)(marked)
-	adjusted := slices.DeleteFunc(store.Adjusted(), func(name string) bool {
+	adjusted := slices.DeleteFunc((*admg.Graph)(p.Graph).Adjusted(), func(name string) bool {
 		return slices.Contains(p.X, name) || slices.Contains(p.Y, name)
 	})
-	for _, name := range adjusted {
-		store.Give(store.Add(name))
-	}
-	sets, err := dsep.MinimalAdjustments(marked, p.X, p.Y)
+	sets, err := dsep.MinimalAdjustments(conditioned(p.Graph, adjusted), p.X, p.Y)
 	if err != nil {
 		return nil, err
 	}

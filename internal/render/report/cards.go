@@ -58,12 +58,15 @@ func (r Report) testFacts(viewed []finding) []web.Relation {
 	if !byTests(res) {
 		return nil
 	}
-	unviewed := map[string]*rca.Invariant{}
-	for _, inv := range res.Violated() {
-		unviewed[inv.Name] = inv
-	}
+	hasView := map[string]bool{}
 	for _, f := range viewed {
-		delete(unviewed, f.Name)
+		hasView[f.Name] = true
+	}
+	unviewed := map[string]finding{}
+	for _, inv := range res.Violated() {
+		if !hasView[inv.Name] {
+			unviewed[inv.Name] = r.finding(inv, whole)
+		}
 	}
 	warningsOf := map[string][]string{}
 	for _, w := range res.Warnings {
@@ -76,12 +79,12 @@ func (r Report) testFacts(viewed []finding) []web.Relation {
 	for _, g := range res.Suite.Groups {
 		for _, test := range g.Tests {
 			for _, name := range test.Invariants {
-				inv := unviewed[name]
-				if inv == nil {
+				f, ok := unviewed[name]
+				if !ok {
 					continue
 				}
-				if analyze.AnyVaried([]*rca.Invariant{inv}) {
-					t := r.finding(inv, whole).standings()
+				if analyze.AnyVaried([]*rca.Invariant{f.Invariant}) {
+					t := f.standings()
 					insertColumn(&t, componentColumn(t), testColumn, func(int) string { return test.Case })
 					standings.Columns, standings.Rows = t.Columns, append(standings.Rows, t.Rows...)
 				}

@@ -162,8 +162,8 @@ func (f finding) section(p *page.Page, lim limits, crossCheck bool) {
 	p.Table(f.conditionTable(conditions, lim))
 	noteMore(p, more, "condition", seeAll)
 	p.Table(f.factorTable(lim))
-	if t := f.crossCheckTable(); crossCheck && len(t.Rows) > 0 {
-		p.Table(t)
+	if crossCheck && len(f.crossChecked(1)) > 0 {
+		p.Table(f.crossCheckTable())
 		p.Note("how many percentage points higher the violation rate is in those states than in the rest")
 	}
 }
